@@ -24,7 +24,7 @@ def prepare(app: Sphinx, doctree: nodes.document) -> None:
     if app.env.docname == LIST:
         page += [_head(sheets()), *map(_listing, sheets())]
         return
-    [sheet] = [sheet for sheet in sheets() if sheet.slug == slug]
+    sheet = _sheet(slug)
     sections = {title.rawsource: title.parent for title in page.findall(nodes.title)}
     for task in sheet.tasks:
         section = sections[task.title]
@@ -37,6 +37,11 @@ def prepare(app: Sphinx, doctree: nodes.document) -> None:
             section.append(_html(f'<p class="site-only notebook-only">{text}</p>'))
     if folder == "exercises":
         _mark_cells(page, sheet)
+
+
+def _sheet(slug: str) -> Sheet:
+    [sheet] = [sheet for sheet in sheets() if sheet.slug == slug]
+    return sheet
 
 
 def _mark_cells(page: nodes.section, sheet: Sheet) -> None:
@@ -72,10 +77,11 @@ def _html(text: str) -> nodes.raw:
 
 
 def add_script(app: Sphinx, name: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    if not name.startswith("exercises/"):
+    folder, _, slug = name.partition("/")
+    if folder != "exercises":
         return
-    for sheet in sheets():
-        for task in sheet.tasks:
+    if name != LIST:
+        for task in _sheet(slug).tasks:
             # A section with a name is a region, to a screen reader.
             plain = f' id="{task.id}">'
             named = f' aria-label="{escape(task.title)}"{plain}'
