@@ -2,9 +2,10 @@ import json
 import re
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pytest
 
-from sumsq.plots import figures, show, show_states
+from sumsq.plots import figures, show, show_line, show_states
 
 
 @pytest.fixture
@@ -58,3 +59,13 @@ def test_a_readout_cannot_end_the_script_that_holds_it(shown):
     show_states([text], str, slider="state", alt="nothing")
     assert frames_of(shown[0])[0][1] == text
     assert shown[0].count("</script>") == 2
+
+
+def test_the_script_is_told_where_the_axes_are_and_starts_where_the_still_does(shown):
+    ax = plt.figure(figsize=(6, 4), layout="none").add_axes((0.25, 0.125, 0.5, 0.625))
+    ax.set(xlim=(0, 2), ylim=(0, 500))
+    show_line(np.array([0.0, 2.0]), np.array([1.0, 5.0]), (3.2, 4.9), best=0, alt="a line")
+    data = frames_of(shown[0])
+    assert (data["size"], data["box"]) == ([432, 288], [108, 72, 216, 180])
+    assert re.findall(r'step="1.0" value="(.*?)"', shown[0]) == ["3.0", "5.0"]
+    assert "<output>Mean squared error 2.000;" in shown[0]

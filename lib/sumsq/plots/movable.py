@@ -37,11 +37,7 @@ def show_states(
     background = _freeze(figure, alt)
     frames = [_frame(figure, draw, state) for state in states]
     still = range(len(frames))[still]
-    controls = (
-        '<button type="button">Play</button>'
-        f'<label>{plain(slider)} <input type="range" autocomplete="off" min="0" '
-        f'max="{len(frames) - 1}" value="{still}"></label>'
-    )
+    controls = '<button type="button">Play</button>' + _slider(slider, 0, len(frames) - 1, 1, still)
     publish(figure, _assemble(background, frames[still], controls, frames, "player.js"), alt)
 
 
@@ -54,37 +50,39 @@ def show_line(x: Vector, y: Vector, ends: tuple[float, float], *, best: float, a
     figure, ax = plt.gcf(), plt.gca()
     background = _freeze(figure, alt)
     handles = [float(x.min()), float(x.max())]
-    size = figure.get_size_inches() * 72
-    box = ax.get_position()
+    figure.set_dpi(72)  # the script draws in points, from the top left corner
+    x0, y0, width, height = ax.bbox.bounds
     (left, right), (low, high) = ax.get_xlim(), ax.get_ylim()
-    aspect = (right - left) / (box.width * size[0]) / ((high - low) / (box.height * size[1]))
+    aspect = (right - left) / width / ((high - low) / height)  # so that a square looks square
     step = (high - low) / 500
-    left_end, right_end = (low + step * round((end - low) / step) for end in ends)
-    ends = left_end, right_end  # on the sliders' grid, so that the still is the first live state
+    # On the sliders' grid, so that the still is the first live state.
+    start = [low + step * round((end - low) / step) for end in ends]
 
-    def draw(heights: tuple[float, float]) -> str:
+    def draw(heights: list[float]) -> str:
         errors = np.interp(x, handles, heights) - y
         for corner, error in zip(zip(x, y, strict=True), errors, strict=True):
             ax.add_patch(Rectangle(corner, -error * aspect, error, color=ERROR, alpha=0.25))
         ax.plot(handles, heights, "o-", color=FIT, markersize=11)
         return f"Mean squared error {np.mean(errors**2):.3f}; the least possible is {best:.3f}"
 
-    controls = "".join(
-        f'<label>{name} end <input type="range" autocomplete="off" min="{low}" max="{high}" '
-        f'step="{step}" value="{height}"></label>'
-        for name, height in zip(("Left", "Right"), ends, strict=True)
-    )
+    controls = _slider("Left end", low, high, step, start[0])
+    controls += _slider("Right end", low, high, step, start[1])
     data = {
         "points": np.column_stack([x, y]).tolist(),
         "handles": handles,
         "best": best,
         "limits": [left, right, low, high],
-        "size": size.tolist(),
-        "box": (np.array([box.x0, 1 - box.y1, box.width, box.height]) * np.tile(size, 2)).tolist(),
+        "size": list(figure.bbox.size),
+        "box": [x0, figure.bbox.height - y0 - height, width, height],
         "colours": {"line": FIT, "squares": ERROR},
     }
-    still = _frame(figure, draw, ends)
+    still = _frame(figure, draw, start)
     publish(figure, _assemble(background, still, controls, data, "line.js"), alt)
+
+
+def _slider(label: str, low: float, high: float, step: float, value: float) -> str:
+    settings = f'min="{low}" max="{high}" step="{step}" value="{value}"'
+    return f'<label>{plain(label)} <input type="range" autocomplete="off" {settings}></label>'
 
 
 def _freeze(figure: Figure, alt: str) -> str:
