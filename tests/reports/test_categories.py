@@ -11,7 +11,7 @@ from sumsq import load_table
 from sumsq.datasets import data_path
 from sumsq.reports import encoding, make_report
 from sumsq.reports.comparison import Comparison, Problem
-from sumsq.reports.encoding import UNSEEN, Indicators
+from sumsq.reports.encoding import Indicators
 
 pytestmark = pytest.mark.filterwarnings("ignore::sumsq.tables.TableWarning")
 
@@ -71,12 +71,13 @@ def test_categories_share_a_limit_and_much_pooling_is_said(rng, monkeypatch):
     assert 'level of "many" too rare' in report.cautions()[0]
 
 
-@given(st.lists(st.integers(0, 12), min_size=1, max_size=150), st.integers(1, 12))
-def test_indicators_are_independent_and_a_new_level_is_their_average(codes, most):
-    indicators = Indicators.learn(np.array(codes), 14, most)
-    A = np.c_[np.ones(len(codes)), indicators.apply(np.array(codes))]
+@given(st.lists(st.sampled_from("abcdefghijklm"), min_size=1, max_size=150), st.integers(1, 12))
+def test_indicators_are_independent_and_a_new_level_is_their_average(labels, most):
+    indicators = Indicators("letter", np.array(labels), most)
+    A = np.c_[np.ones(len(labels)), indicators.apply(np.array(labels))]
     assert np.linalg.matrix_rank(A) == A.shape[1] <= most + 2
-    assert_allclose(indicators.apply(np.array([13, UNSEEN])), [A[:, 1:].mean(axis=0)] * 2)
+    assert len(indicators.names) == A.shape[1] - 1
+    assert_allclose(indicators.apply(np.array(["y", "z"])), [A[:, 1:].mean(axis=0)] * 2)
 
 
 def test_the_judged_rows_have_no_say_in_which_levels_are_rare(rng):
@@ -84,8 +85,9 @@ def test_the_judged_rows_have_no_say_in_which_levels_are_rare(rng):
     codes[40] = 2  # the first row of the first fold
     changed = codes.copy()
     changed[:40] = changed[41:72] = 2  # level 2 is now common, but not among the fold's fitted rows
+    no_numbers = np.empty((200, 0))
     before, after = (
-        Comparison(Problem(c[:, None] * 1.0, {"c": "abcd"}, y + 3 * (c == 2)), np.arange(200), str)
+        Comparison(Problem(no_numbers, {"c": c.astype(str)}, y + 3 * (c == 2)), np.arange(200), str)
         for c in (codes, changed)
     )
     for name, errors in before.validated.items():

@@ -17,7 +17,7 @@ __all__ = [
 ]
 
 
-def make_report(table: Table, k: int | None = None) -> Report:
+def make_report(table: Table, k: int | None = None) -> RegressionReport | ClusterReport:
     """Return a regression report for a numeric target, and otherwise one on `k` clusters.
 
     With `k=None` the report chooses k. Every random choice is seeded.

@@ -16,7 +16,7 @@ from sumsq.engine.distinct import count_distinct
 from sumsq.preprocessing import StandardScaler
 from sumsq.reports import figures
 from sumsq.reports.page import MOST_LISTED, Sentences, number, part_of, put, strongest
-from sumsq.reports.report import Report
+from sumsq.reports.report import Report, Results
 from sumsq.tables import Table
 from sumsq.tables.cells import listed, quote
 
@@ -34,7 +34,7 @@ class ClusterReport(Report):
     """
 
     def __init__(self, table: Table, k: int | None = None) -> None:
-        super().__init__(table)
+        super().__init__(table, categories={})
         self._scaler = StandardScaler().fit(self.X)
         self.sample = np.random.default_rng(0).permutation(len(self.X))[:MOST_FITTED]
         Z = self._Z = self._scaler.transform(self.X[self.sample])
@@ -45,22 +45,22 @@ class ClusterReport(Report):
             raise ValueError(f"k={k} is too many clusters for this report. Ask for at most {most}.")
         self._progress(f"Looking for clusters among the {len(self.X):,} rows")
         found = self.evidence = find_clusters(Z, range(2, MOST_TRIED + 1), random_state=0)
-        # Two slices of one cloud say as much as any more would.
-        self.has_clusters, self.k = found.has_clusters, k or max(found.k, 2)
-        self._columns, self._model = found.columns, found.model
+        self.has_clusters = found.has_clusters
+        self.k = k or max(found.k, 2)  # two slices of one cloud say as much as any more would
+        self._model = found.model
         if self.k != found.k:
-            self._model = KMeans(self.k, random_state=0).fit(Z[:, self._columns])
+            self._model = KMeans(self.k, random_state=0).fit(Z[:, found.columns])
         clear = self.k == found.k or self.k in found.ks[found.clear]
         self._part = "cluster" if clear else "slice"
-        parts = self._model.predict(self._scaler.transform(self.X)[:, self._columns])
-        self._numbers = np.argsort(np.argsort(-np.bincount(parts), kind="stable")) + 1
-        self.labels = self._numbers[parts]
+        parts = self._nearest(self.X)
+        self._rank = np.argsort(np.argsort(-np.bincount(parts), kind="stable")) + 1  # by size
+        self.labels = self._rank[parts]
         fitted = self.labels[self.sample]
         self.centres = np.array([Z[fitted == j].mean(axis=0) for j in range(1, self.k + 1)])
 
     def verdict(self) -> str:
         """Return whether there are clusters, and how many."""
-        found, n = self.evidence, len(self.X)
+        found = self.evidence
         if found.clear.any():
             said = f"Found {found.k} clusters: the rows thin out between them."
             if others := [str(k) for k in found.ks[found.clear] if k != found.k]:
@@ -70,8 +70,8 @@ class ClusterReport(Report):
                 f"Found {found.k} clusters along {listed(self.names[j] for j in found.columns)}, "
                 "where the values have a gap. No k passes both tests on all the features."
             )
-        elif n < LEAST_TO_TELL:
-            said = f"{n} rows are too few to tell whether there are clusters."
+        elif len(self.X) < LEAST_TO_TELL:
+            said = f"{len(self.X)} rows are too few to tell whether there are clusters."
         else:
             said = "No clusters found. Small groups, or those that overlap much, can be missed."
         if found.k == found.ks[-1]:
@@ -83,7 +83,8 @@ class ClusterReport(Report):
         return "\n".join([*self.doubts(), said])
 
     def show_evidence(self) -> None:
-        said, found, n = Sentences(self.verdict().splitlines()), self.evidence, len(self.X)
+        """Show the verdict, and the two tests for each k."""
+        said = Sentences(self.verdict().splitlines())
         if self.table.has_labels:
             said.append(
                 f"{quote(self.table.target_name)} holds text, so the rows are clustered without "
@@ -91,14 +92,16 @@ class ClusterReport(Report):
                 "use sumsq.LogisticRegression (chapter 13)."
             )
         note = "On standardised features."
-        if n > MOST_ROWS:
+        if (n := len(self.X)) > MOST_ROWS:
             note += f" From a random sample of {MOST_ROWS:,} of the {n:,} rows."
         if n > len(self.sample):
             note += f" The centres come from {len(self.sample):,}."
+        found = self.evidence
         put(said, TextTable(found.header, found.rows, note))
         figures.choice_of_k(found.ks, found.leads, found.depths, self.k)
 
     def show_features(self) -> None:
+        """Show each cluster's average row, in the file's units."""
         parts = [self.X[self.labels == j] for j in range(1, self.k + 1)]
         means = np.array([part.mean(axis=0) for part in [*parts, self.X]])
         standard = self._scaler.transform(means[:-1])
@@ -111,6 +114,7 @@ class ClusterReport(Report):
         figures.profiles(self.names, standard, self._part)
 
     def show_rows(self) -> None:
+        """Show the rows in a plane, and set their clusters beside a text target."""
         if self.table.y is not None:
             put(self._agreement(self.table.y))
         labels = self.labels[self.sample] - 1
@@ -131,13 +135,14 @@ class ClusterReport(Report):
         return TextTable(header, rows, note)
 
     def cautions(self) -> list[str]:
-        found, Z = super().cautions(), self._Z
-        flags = [self.names[j] for j in category_columns(Z) if j not in self._columns]
+        found = super().cautions()
+        used = self.evidence.columns
+        flags = [self.names[j] for j in category_columns(self._Z) if j not in used]
         if categories := [*self.table.categories, *flags]:
             found.append(
                 f"k-means needs measurements, so it left out the categories {listed(categories)}."
             )
-        if coded := [self.names[j] for j in self._columns if len(np.unique(Z[:, j])) <= 3]:
+        if coded := [self.names[j] for j in used if len(np.unique(self._Z[:, j])) <= 3]:
             found.append(
                 f"Features with two or three values, here {listed(coded)}, can draw the borders "
                 "by themselves. Leave out any that is a code, or has no bearing on likeness."
@@ -152,8 +157,12 @@ class ClusterReport(Report):
             )
         return found
 
-    def _predict(self, rows: Matrix) -> Labels:
-        return self._numbers[self._model.predict(self._scaler.transform(rows)[:, self._columns])]
+    def predict(self, X: Any) -> Labels:
+        """Return the cluster of each row of `X`, which has the table's numeric features."""
+        return self._rank[self._nearest(self._numbers_in(X))]
 
-    def _results(self, rows: Matrix) -> dict[str, NDArray[Any]]:
-        return {self._part: self._predict(rows)}
+    def _results(self, new: Table) -> Results:
+        return Results(new, {self._part: self._rank[self._nearest(new.X)]}, self.table)
+
+    def _nearest(self, X: Matrix) -> Labels:
+        return self._model.predict(self._scaler.transform(X)[:, self.evidence.columns])

@@ -13,9 +13,10 @@ from sumsq.preprocessing import StandardScaler
 from sumsq.regression.lasso import LassoCV
 from sumsq.regression.least_squares import LinearRegression
 from sumsq.regression.ridge import RidgeCV
-from sumsq.reports.encoding import Encoding, Levels
+from sumsq.reports.encoding import Categories, encode, learn_indicators
 
 MEAN, LEAST_SQUARES, RIDGE, LASSO = "the mean", "least squares", "ridge", "lasso"
+MODELS = (LEAST_SQUARES, RIDGE, LASSO)
 FEW_ROWS = 25  # below this no rows can be spared for a test
 
 
@@ -31,18 +32,23 @@ class Fit:
     def predict(self, X: Matrix) -> Vector:
         return self.level + (X - self.centre) @ self.weights
 
+    def theta(self) -> Vector:
+        """Return the intercept, and then the weights."""
+        return np.append(self.level - self.centre @ self.weights, self.weights)
+
 
 def fit_all(X: Matrix, y: Vector) -> dict[str, Fit]:
     """Fit each model. The scales and the penalties come from these rows alone."""
     if not X.shape[1]:  # a fold may hold only one level of the only feature
-        nothing = Fit(np.zeros(0), y.mean(), np.zeros(0))
-        return dict.fromkeys([MEAN, LEAST_SQUARES, RIDGE, LASSO], nothing)
-    scaler, n = StandardScaler().fit(X), len(y)
-    Z, fits = scaler.transform(X), {MEAN: Fit(scaler.mean_, y.mean(), np.zeros(X.shape[1]))}
+        return dict.fromkeys([MEAN, *MODELS], Fit(np.zeros(0), y.mean(), np.zeros(0)))
+    scaler = StandardScaler().fit(X)
+    Z = scaler.transform(X)
+    fits = {MEAN: Fit(scaler.mean_, y.mean(), np.zeros(X.shape[1]))}
     # Standardising rounds a column with a large offset, which would hide an exact dependence.
     with warnings.catch_warnings(action="ignore", category=DependentColumnsWarning):
         fits[LEAST_SQUARES] = Fit(scaler.mean_, y.mean(), LinearRegression().fit(X, y).coef_)
-    ridge, lasso = RidgeCV(n * np.logspace(-6, 3, 37)).fit(Z, y), LassoCV(min(5, n)).fit(Z, y)
+    ridge = RidgeCV(len(y) * np.logspace(-6, 3, 37)).fit(Z, y)
+    lasso = LassoCV(min(5, len(y))).fit(Z, y)
     for name, model in ((RIDGE, ridge), (LASSO, lasso)):
         fits[name] = Fit(scaler.mean_, model.intercept_, model.coef_ / scaler.scale_, model.alpha_)
     return fits
@@ -50,17 +56,19 @@ def fit_all(X: Matrix, y: Vector) -> dict[str, Fit]:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """The rows of numbers and codes, the levels that the codes stand for, and the target."""
+    """The rows' numbers and labels, and the target that is to be predicted from them."""
 
-    rows: Matrix
-    levels: Levels
+    numbers: Matrix
+    categories: Categories
     y: Vector
 
     def predict(self, fitted: Indices, judged: Indices) -> dict[str, Vector]:
         """Return each model's predictions for the `judged` rows, from the `fitted` ones alone."""
-        encoding = Encoding(self.rows[fitted], self.levels)
-        fits = fit_all(encoding.apply(self.rows[fitted]), self.y[fitted])
-        X = encoding.apply(self.rows[judged])
+        seen = {name: labels[fitted] for name, labels in self.categories.items()}
+        unseen = {name: labels[judged] for name, labels in self.categories.items()}
+        indicators = learn_indicators(seen)
+        fits = fit_all(encode(self.numbers[fitted], seen, indicators), self.y[fitted])
+        X = encode(self.numbers[judged], unseen, indicators)
         return {name: fit.predict(X) for name, fit in fits.items()}
 
     def floored(self, values: Vector) -> Vector:
@@ -81,8 +89,10 @@ class Comparison:
 
     def __init__(self, problem: Problem, order: Indices, progress: Callable[[str], None]) -> None:
         self.test, self.train = np.split(order, [len(order) // 5 if len(order) >= FEW_ROWS else 0])
-        self.judged, n = np.append(self.train, self.test), len(self.train)
-        n_folds, parts = 5 if len(self.test) else n, []
+        self.judged = np.append(self.train, self.test)
+        n = len(self.train)
+        n_folds = 5 if len(self.test) else n
+        parts = []
         for i, fold in enumerate(folds(n, n_folds), start=1):
             progress(f"Cross-validating on {n:,} rows: fold {i} of {n_folds}")
             parts.append(problem.predict(np.delete(self.train, fold), self.train[fold]))
@@ -90,13 +100,13 @@ class Comparison:
             progress(f"Predicting the {len(self.test):,} held-out rows")
             parts.append(problem.predict(self.train, self.test))
         self.predictions = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
-        errors = self.errors = problem.errors(self.judged, self.predictions)
-        self.validated = {name: each[:n] for name, each in errors.items()}
-        self.held_out = {name: each[n:] for name, each in errors.items()}
+        self.errors = problem.errors(self.judged, self.predictions)
+        self.validated = {name: each[:n] for name, each in self.errors.items()}
+        self.held_out = {name: each[n:] for name, each in self.errors.items()}
 
     def best(self) -> str:
         """Return least squares, unless a penalty lowers the cross-validated RMSE by over 1%."""
-        errors = {name: rmse(self.validated[name]) for name in (LEAST_SQUARES, RIDGE, LASSO)}
+        errors = {name: rmse(self.validated[name]) for name in MODELS}
         errors[LEAST_SQUARES] *= 0.99
         return min(errors, key=errors.__getitem__)
 

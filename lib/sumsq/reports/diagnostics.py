@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from sumsq.base.arrays import Indices, Matrix, Vector
+from sumsq.display import and_more
 from sumsq.regression.inference import RegressionSummary
 from sumsq.reports.comparison import clearly_smaller, rmse
 from sumsq.reports.page import number
@@ -21,28 +22,27 @@ SKEWED = 1.25  # a mean cube of the standardised target
 MOST_CODES = 60  # enough for the weeks of a year
 
 
-def inflation(classical: RegressionSummary, scales: Vector) -> Vector:
-    """Return each weight's variance, over what it would be if its feature were uncorrelated."""
-    alone = classical.residual_sd / (scales * np.sqrt(len(classical.residuals)))
-    return np.asarray((classical.standard_errors[1:] / alone) ** 2)
-
-
 def gives_away(x: Vector, y: Vector) -> bool:
     """Say whether one feature ranks the rows as the target does, or cuts it into bands."""
-    if len(y) < 15:  # so few rows can line up by chance
+    if len(y) < 15 or not np.ptp(x) or not np.ptp(y):  # so few rows can line up by chance
         return False
-    ranks = []
-    for these, others in ((x, y), (y, x)):
-        _, groups, counts = np.unique(these, return_inverse=True, return_counts=True)
-        if len(counts) == 1:
-            return False
-        # In bands, no value of the one is shared, and each group's values stand together.
-        steps = np.diff(groups[np.lexsort((groups, others))]) != 0
-        tied = np.diff(np.sort(others)) == 0
-        if np.sort(counts)[-2] >= 7 and steps.sum() == len(counts) - 1 and not steps[tied].any():
-            return True
-        ranks.append((counts.cumsum() - counts / 2)[groups])
-    return bool(abs(np.corrcoef(ranks)[0, 1]) > LEAKING)
+    correlation = np.corrcoef(_ranks(x), _ranks(y))[0, 1]
+    return abs(correlation) > LEAKING or _cuts_into_bands(x, y) or _cuts_into_bands(y, x)
+
+
+def _ranks(x: Vector) -> Vector:
+    """Return each value's place in sorted order. Equal values share the middle of their places."""
+    _, groups, counts = np.unique(x, return_inverse=True, return_counts=True)
+    return np.asarray((counts.cumsum() - counts / 2)[groups])
+
+
+def _cuts_into_bands(x: Vector, y: Vector) -> bool:
+    """Say whether each value of x has a stretch of y to itself, and two have 7 rows or more."""
+    counts = np.sort(np.unique(x, return_counts=True)[1])
+    order = np.lexsort((x, y))  # by y, and within a tie by x
+    changes = np.diff(x[order]) != 0
+    tied = np.diff(y[order]) == 0
+    return bool(counts[-2] >= 7 and changes.sum() == len(counts) - 1 and not changes[tied].any())
 
 
 def about_classes(name: str, y: Vector) -> Iterator[str]:
@@ -63,8 +63,8 @@ def about_classes(name: str, y: Vector) -> Iterator[str]:
 
 
 def about_counters(names: list[str], X: Matrix, rows: Indices) -> Iterator[str]:
-    """Yield a doubt about the first columns of X, which have `names`, if they count its `rows`."""
-    counters = (np.diff(X[:, : len(names)], axis=0) == np.diff(rows)[:, None]).all(axis=0)
+    """Yield a doubt about any column of X that counts the file's `rows`."""
+    counters = (np.diff(X, axis=0) == np.diff(rows)[:, None]).all(axis=0)
     if counters.any():
         yield (
             f"{listed(compress(names, counters))} goes up by one with each row, and is fitted as a "
@@ -149,49 +149,52 @@ def about_fit(
     table: Table, names: list[str], classical: RegressionSummary, scales: Vector, y: Vector
 ) -> Iterator[str]:
     """Yield doubts about a least-squares fit."""
-    dependent, spread = np.isinf(classical.standard_errors[1:]), y.std()
+    dependent = np.isinf(classical.standard_errors[1:])
     if dependent.any():
         yield (
             f"Dependent columns: each of {listed(compress(names, dependent))} is an exact "
             "combination of others, so the data cannot determine their weights. Predictions for "
             "rows like these do not suffer."
         )
-    if classical.residual_sd < EXACT * spread:  # the residuals are rounding, and show nothing
+    if classical.residual_sd < EXACT * y.std():  # the residuals are rounding, and show nothing
         return
-    factors = np.where(dependent, 0, inflation(classical, scales))
-    if factors.max() > INFLATED:
+    alone = classical.residual_sd / (scales * np.sqrt(len(y)))  # with no correlated features
+    widening = np.where(dependent, 0, classical.standard_errors[1:] / alone)
+    if (inflated := widening**2 > INFLATED).any():
         yield (
-            f"Collinearity: {listed(compress(names, factors > INFLATED))} can nearly be worked out "
+            f"Collinearity: {listed(compress(names, inflated))} can nearly be worked out "
             "from the other features, so the fit struggles to tell their effects apart. The "
-            f"intervals are up to {np.sqrt(factors.max()):,.1f} times as wide as they would "
+            f"intervals are up to {widening.max():,.1f} times as wide as they would "
             "otherwise be. Predictions for rows like these suffer little."
         )
     # A row of full leverage sets a weight of its own, and moves no other.
     distances = np.where(classical.leverage < 1, classical.cooks_distance, 0)
-    if count := np.count_nonzero(distances > INFLUENTIAL):
-        worst = np.argsort(-distances, kind="stable")[: min(int(count), 3)]
-        places = ", ".join(f"{table.place(i)} ({distances[i]:.3g})" for i in worst)
+    worst = np.argsort(-distances, kind="stable")[: np.count_nonzero(distances > INFLUENTIAL)]
+    if places := and_more([f"{table.place(i)} ({distances[i]:.3g})" for i in worst], 3):
         yield (
-            f"Influential rows, each of which moves the weights noticeably by itself: {places}"
-            f"{f' and {count - 3:,} more' if count > 3 else ''}. In brackets is Cook's distance, "
-            f"which is large above {INFLUENTIAL}. Check them for slips."
+            f"Influential rows, each of which moves the weights noticeably by itself: {places}. "
+            f"In brackets is Cook's distance, which is large above {INFLUENTIAL}. Check them for "
+            "slips."
         )
     if len(np.unique(y)) > 2:  # with two values, the residuals always bend and fan
-        r = classical.residuals / spread
-        yield from _about_residuals(r, y / spread - r)
+        r = classical.residuals / y.std()
+        yield from _about_residuals(r, y / y.std() - r)
 
 
 def _about_residuals(r: Vector, fitted: Vector) -> Iterator[str]:
+    """Yield doubts about residuals that bend or fan out. Both are in the target's deviations."""
     if len(r) >= 60 and fitted.std() > 1e-6:
         z = (fitted - fitted.mean()) / fitted.std()
         bend = z**2 - 1 - np.mean(z**3) * z  # the part of a parabola that no line can fit
-        gain = r @ bend
-        if gain**2 > max(0.05 * (r @ r) * (bend @ bend), 9 * (r * bend) @ (r * bend), 1e-12):
+        # The bend must hold a twentieth of the squares, and stand three standard errors from 0.
+        if (r @ bend) ** 2 > max(
+            0.05 * (r @ r) * (bend @ bend), 9 * (r * bend) @ (r * bend), 1e-12
+        ):
             yield (
                 "The residuals bend with the predictions, so a straight line misses part of the "
                 "pattern. Try squares and products of the features, or the target's logarithm."
             )
-        low, _, high = (np.sqrt(np.mean(r[rows] ** 2)) for rows in np.array_split(z.argsort(), 3))
+        low, _, high = (rmse(r[rows]) for rows in np.array_split(z.argsort(), 3))
         if max(low, high) > 2 * min(low, high):
             yield (
                 f"The errors are much larger for {'high' if high > low else 'low'} predictions. "

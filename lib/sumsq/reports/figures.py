@@ -1,8 +1,8 @@
 """The reports' figures. Each must stay legible, and its description true, for any file."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from statistics import NormalDist
 from typing import Any
 
@@ -17,6 +17,7 @@ from sumsq.reports.page import strongest
 plt = require("matplotlib.pyplot", "plots")
 
 MOST_POINTS, MOST_NAMES, MOST_PANELS = 3000, 16, 12
+DASHED = {"color": plots.GUIDE, "ls": "--", "lw": 1}
 
 
 @contextmanager
@@ -53,13 +54,14 @@ def _cloud(ax: Any, x: Vector, y: Vector) -> None:
 
 
 def histograms(columns: Mapping[str, Vector]) -> None:
-    shown = min(len(columns), MOST_PANELS)
-    across = min(shown, 3 if shown > 4 else 2)
-    down = -(-shown // across)
+    names = list(columns)[:MOST_PANELS]
+    across = min(len(names), 3 if len(names) > 4 else 2)
+    down = math.ceil(len(names) / across)
     with _figure("A histogram of each numeric column.", down, across, 0.3 + 1.45 * down) as grid:
         axes = np.ravel(grid)
-        for j, (name, values) in enumerate(islice(columns.items(), shown)):
-            low, high, ax = values.min(), values.max(), axes[j]
+        for j, (ax, name) in enumerate(zip(axes, names, strict=False)):
+            values = columns[name]
+            low, high = values.min(), values.max()
             if high - low < 30 and not (values % 1).any():  # one bar for each whole number
                 bins: Any = np.arange(low - 0.5, high + 1)
             else:
@@ -68,17 +70,17 @@ def histograms(columns: Mapping[str, Vector]) -> None:
             ax.set_title(_short(name, f"column {j + 1}", 18))
             ax.set_ylabel("" if j % across else "rows")
             ax.locator_params(nbins=3)
-        for ax in axes[shown:]:
+        for ax in axes[len(names) :]:
             ax.set_visible(False)
-        if shown < len(columns):
-            plt.suptitle(f"The first {shown} of {len(columns):,} columns", fontsize="medium")
+        if len(names) < len(columns):
+            plt.suptitle(f"The first {len(names)} of {len(columns):,} columns", fontsize="medium")
 
 
 def predictions(truth: Vector, predicted: Vector, target: str, model: str) -> None:
     with _figure("The target against its cross-validated prediction, with the diagonal.") as ax:
         _cloud(ax, predicted, truth)
         middle = float(np.median(truth))
-        ax.axline((middle, middle), slope=1, color=plots.GUIDE, ls="--", lw=1, label="no error")
+        ax.axline((middle, middle), slope=1, **DASHED, label="no error")
         ax.set(xlabel=f"predicted by {model}, unseen rows", ylabel=_short(target, "target", 30))
         ax.legend(loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
 
@@ -89,8 +91,9 @@ def effects(
     shown = strongest(sizes, MOST_NAMES)
     alt = "Each feature's effect under least squares, with its interval, and under ridge and lasso."
     with _figure(alt, height=1.4 + 0.36 * len(shown)) as ax:
-        places, known = np.arange(len(shown)), np.isfinite(ranges[shown]).all(axis=1)
-        ax.axvline(0, color=plots.GUIDE, ls="--", lw=1)
+        places = np.arange(len(shown))
+        known = np.isfinite(ranges[shown]).all(axis=1)
+        ax.axvline(0, **DASHED)
         ax.hlines(places[known] - 0.22, *ranges[shown][known].T, color=plots.FIT)
         least_squares, ridge, lasso = effects[:, shown]
         ax.plot(least_squares[known], places[known] - 0.22, "o", color=plots.FIT)
@@ -107,17 +110,18 @@ def residuals(predicted: Vector, errors: Vector, target: str) -> None:
     alt = "Residuals against predictions, and the sorted residuals against a normal distribution."
     with _figure(alt, columns=2, height=3.1) as (left, right):
         _cloud(left, predicted, errors)
-        left.axhline(0, color=plots.GUIDE, ls="--", lw=1)
+        left.axhline(0, **DASHED)
         if len(errors) >= 100:
             tenths = np.array_split(np.argsort(predicted), 10)
             means = np.array([[predicted[rows].mean(), errors[rows].mean()] for rows in tenths])
             left.plot(*means.T, "-o", color=plots.ERROR, ms=3.5)
         left.set(xlabel=f"predicted {_short(target, 'target', 16)}", ylabel="residual")
         n = len(errors)
+        # About 500 rows, evenly spaced, and the 200 at each end, where the tails show.
         ranks = np.unique(np.r_[: n : 1 + n // 500, : min(n, 200), max(0, n - 200) : n])
         normal = [NormalDist().inv_cdf((rank + 0.5) / n) for rank in ranks]
         right.plot(normal, np.sort(errors)[ranks], "o", color=plots.DATA, ms=3, mew=0)
-        right.axline((0, errors.mean()), slope=errors.std(), color=plots.GUIDE, ls="--", lw=1)
+        right.axline((0, errors.mean()), slope=errors.std(), **DASHED)
         right.set(xlabel="normal quantile", ylabel="sorted residual")
 
 
@@ -128,7 +132,7 @@ def choice_of_k(ks: Labels, leads: Vector, depths: Vector, k: int) -> None:
         for ax, name, values in zip(axes, names, (leads, depths), strict=True):
             ax.plot(ks, values, "-o", color=plots.FIT, ms=4)
             ax.axhline(0, color=plots.GUIDE, lw=1)
-            ax.axvline(k, color=plots.GUIDE, ls="--", lw=1)
+            ax.axvline(k, **DASHED)
             ax.set(xlabel="k", ylabel=name, xticks=ks[:: 1 + ks[-1] // 8])
 
 
@@ -136,7 +140,7 @@ def profiles(names: Sequence[str], means: Matrix, part: str) -> None:
     shown = strongest(np.ptp(means, axis=0), MOST_NAMES)
     alt = f"Each {part}'s mean of each feature, in standard deviations from the overall mean."
     with _figure(alt, height=1.4 + 0.3 * len(shown) + 0.05 * len(means)) as ax:
-        ax.axvline(0, color=plots.GUIDE, ls="--", lw=1)
+        ax.axvline(0, **DASHED)
         ax.hlines(range(len(shown)), means.min(0)[shown], means.max(0)[shown], "0.85", zorder=0)
         labels, places = np.indices((len(means), len(shown))).reshape(2, -1)
         _clusters(ax, np.column_stack([means[:, shown].ravel(), places]), labels, part, size=7)
@@ -146,8 +150,8 @@ def profiles(names: Sequence[str], means: Matrix, part: str) -> None:
 
 def clusters(Z: Matrix, labels: Labels, centres: Matrix, names: Sequence[str], part: str) -> None:
     with _figure(f"The rows in a plane, marked by {part}, with the centres.", height=4.2) as ax:
-        d, titles = Z.shape[1], []
-        if d > 2:
+        titles = []
+        if len(names) > 2:
             pca = PCA(2).fit(Z)
             Z, centres = pca.transform(Z), pca.transform(centres)
             share = pca.explained_variance_ratio_.sum()
@@ -155,7 +159,7 @@ def clusters(Z: Matrix, labels: Labels, centres: Matrix, names: Sequence[str], p
             axes = [f"{rank} principal component" for rank in ("first", "second")]
         else:
             axes = [f"{_short(n, f'feature {j + 1}')}, standardised" for j, n in enumerate(names)]
-        if d == 1:
+        if len(names) == 1:
             heights = np.random.default_rng(0).uniform(-1, 1, len(Z))
             Z, centres = np.c_[Z, heights], np.c_[centres, np.zeros(len(centres))]
             axes.append("spread out at random")

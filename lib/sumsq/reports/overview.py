@@ -11,14 +11,14 @@ from sumsq.tables.cells import listed, quote
 
 def show_overview(table: Table) -> None:
     """Show what was read and what was left out, and each numeric column's range and histogram."""
-    (n, d), columns = table.X.shape, dict(zip(table.feature_names, table.X.T, strict=True))
+    columns = dict(zip(table.feature_names, table.X.T, strict=True))
     target = "no target"
     if table.y is not None and table.target_name is not None:
         target = f"the {'text ' * table.has_labels}target {quote(table.target_name)}"
         if not table.has_labels:
             columns = {table.target_name: table.y, **columns}
-    d += len(table.categories)
-    read = f"{table.source}: {n:,} rows, {d:,} feature{'s' * (d > 1)} and {target}."
+    d = len(table.feature_names) + len(table.categories)
+    read = f"{table.source}: {len(table.X):,} rows, {d:,} feature{'s' * (d > 1)} and {target}."
     if table.categories:
         read += f" The categories are {listed(table.categories, MOST_LISTED)}."
     put(Sentences([read, *table.notes()]))

@@ -25,8 +25,8 @@ class Sentences(list[str]):
 
 
 def put(*parts: Sentences | TextTable) -> None:
-    """Display each part that has something to say."""
-    require("IPython.display", "plots").display(*(part for part in parts if part))
+    """Display each part in the notebook."""
+    require("IPython.display", "plots").display(*parts)
 
 
 @contextmanager

@@ -15,8 +15,8 @@ LEAST_ROWS = SPACES - 1
 FAR = 10  # times the mean leverage, so that one stray row in the table cannot vouch for others
 
 
-def error_limits(predictions: Vector, errors: Vector, new: Vector) -> tuple[Vector, Vector]:
-    """Return, for each `new` prediction, the limits of the middle 95% of the errors near it.
+def error_limits(predictions: Vector, errors: Vector, new: Vector) -> Matrix:
+    """Return, for each `new` prediction, the ends of the middle 95% of the errors near it.
 
     A window slides along the sorted `predictions`, and holds about a tenth of them, from 39 to 399.
     """
@@ -26,7 +26,7 @@ def error_limits(predictions: Vector, errors: Vector, new: Vector) -> tuple[Vect
     windows = np.sort(np.lib.stride_tricks.sliding_window_view(errors[order], size)[::outside])
     middles = predictions[order][size // 2 :: outside][: len(windows)]
     low, high = windows[:, outside - 1], windows[:, -outside]
-    return np.interp(new, middles, low), np.interp(new, middles, high)
+    return np.array([np.interp(new, middles, low), np.interp(new, middles, high)])
 
 
 def extrapolated(X: Matrix, summary: RegressionSummary | None, new: Matrix) -> NDArray[np.bool_]:
@@ -38,8 +38,9 @@ def extrapolated(X: Matrix, summary: RegressionSummary | None, new: Matrix) -> N
         far |= summary.leverage_at(new) > 1.001 * limit  # the margin is for rounding
         dependent = np.isinf(summary.standard_errors[1:])
     if dependent.any():  # these columns lie in a flat, and leverage measures only within it
-        scaler = StandardScaler()
-        _, directions, variances = principal_components(scaler.fit_transform(X[:, dependent]))
-        flat, Z = directions[variances > 1e-12], scaler.transform(new[:, dependent])
+        scaler = StandardScaler().fit(X[:, dependent])
+        _, directions, variances = principal_components(scaler.transform(X[:, dependent]))
+        flat = directions[variances > 1e-12]
+        Z = scaler.transform(new[:, dependent])
         far |= np.linalg.norm(Z - Z @ flat.T @ flat, axis=1) > 0.01
     return np.asarray(far)

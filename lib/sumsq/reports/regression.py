@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sumsq.base.arrays import Matrix, Vector, is_rounding
 from sumsq.base.exceptions import DependentColumnsWarning
+from sumsq.base.extras import require
 from sumsq.base.settings import check_memory
 from sumsq.base.validation import as_vector
 from sumsq.display import TextTable
@@ -16,19 +17,17 @@ from sumsq.preprocessing import mean_and_deviation
 from sumsq.regression.inference import RegressionSummary, regression_summary
 from sumsq.reports import diagnostics, figures, ranges
 from sumsq.reports.comparison import (
-    LASSO,
-    LEAST_SQUARES,
     MEAN,
-    RIDGE,
+    MODELS,
     Comparison,
     Problem,
     clearly_smaller,
     fit_all,
     rmse,
 )
-from sumsq.reports.encoding import UNSEEN, Encoding
+from sumsq.reports.encoding import UNSEEN, Categories, encode, learn_indicators
 from sumsq.reports.page import MOST_LISTED, Sentences, number, part_of, put, strongest
-from sumsq.reports.report import Report
+from sumsq.reports.report import Report, Results
 from sumsq.tables import Table
 from sumsq.tables.cells import listed, quote
 
@@ -48,12 +47,15 @@ class RegressionReport(Report):
 
     def __init__(self, table: Table) -> None:
         super().__init__(table, table.categories)
-        self.y, self.target = as_vector(np.asarray(table.y)), str(table.target_name)
+        self.y = as_vector(np.asarray(table.y))
+        self.target = str(table.target_name)
         if is_rounding(float(np.ptp(self.y)), self.y[0]):
             raise ValueError(f"{quote(self.target)} never varies. Choose another target.")
-        self._problem = Problem(self._rows, self._levels, self.y)
-        self._encoding = Encoding(self._rows, self._levels)
-        self.names = self._numeric + self._encoding.names()
+        self._problem = Problem(self.X, table.categories, self.y)
+        self._indicators = learn_indicators(table.categories)
+        self._numeric = self.names.copy()
+        for each in self._indicators.values():
+            self.names += each.names
         n, d = len(self.y), len(self.names)
         cure = "Pass features=[...] to load_table, with fewer columns."
         if min(n, d) > MOST_ROWS_AND_FEATURES:
@@ -62,16 +64,18 @@ class RegressionReport(Report):
                 f"report's limit is {MOST_ROWS_AND_FEATURES:,}. {cure}"
             )
         check_memory(n, d, "The features and indicators", cure)
-        self.X = self._encoding.apply(self._rows)
+        self._coded = _with_codes(self.X, table.categories)
+        self.X = encode(self.X, table.categories, self._indicators)
         order = np.random.default_rng(0).permutation(n)  # files are often sorted
-        self._most = MOST_ROWS_IF_WIDE if d > WIDE else MOST_ROWS
-        self.comparison = Comparison(self._problem, order[: self._most], self._progress)
+        self._most_rows = MOST_ROWS_IF_WIDE if d > WIDE else MOST_ROWS
+        self.comparison = Comparison(self._problem, order[: self._most_rows], self._progress)
         self.best = self.comparison.best()
         self._progress(f"Fitting all {n:,} rows")
         self.fits = fit_all(self.X[order], self.y[order])
         self._scales = mean_and_deviation(self.X)[1]
         self._progress("Finding the intervals")
-        self.summary, self._classical = None, _summary(self.X, self.y, robust=False)
+        self._classical = _summary(self.X, self.y, robust=False)
+        self.summary = None
         if self._classical:
             # A row that sets a weight by itself shows nothing of its error, and moves no other.
             kept = self._classical.leverage < 1
@@ -104,10 +108,10 @@ class RegressionReport(Report):
 
     def doubts(self) -> list[str]:
         """Return what must be settled before the verdict is believed, such as a likely leak."""
-        found, errors = super().doubts(), self.comparison.validated
-        judged = self.comparison.judged
+        found = super().doubts()
+        errors, judged = self.comparison.validated, self.comparison.judged
         some = judged[:LEAK_ROWS]
-        columns = zip([*self._numeric, *self._levels], self._rows[some].T, strict=True)
+        columns = zip(self._needed, self._coded[some].T, strict=True)
         leaks = [name for name, x in columns if diagnostics.gives_away(x, self.y[some])]
         if leaks:
             found.append(
@@ -145,13 +149,15 @@ class RegressionReport(Report):
         if not (self._linked or diagnostics.follows_order(y - y.mean(), y, least=0.8)):
             return []
         self._progress("Predicting the last rows from the earlier ones")
-        recent = np.arange(len(y))[-self._most :]
+        recent = np.arange(len(y))[-self._most_rows :]
         early, late = np.split(recent, [len(recent) * 4 // 5])
         if not np.ptp(y[late]):  # the file is sorted into groups by its target
             return []
         errors = self._problem.errors(late, self._problem.predict(early, late))
-        ours, mean, last = errors[self.best], errors[MEAN], y[late] - y[late - 1]
-        rival, lesson = min(mean, last, key=rmse), ""
+        ours, mean = errors[self.best], errors[MEAN]
+        last = y[late] - y[late - 1]  # the errors of repeating the last value
+        rival = min(mean, last, key=rmse)
+        lesson = ""
         if rmse(ours) >= rmse(rival):
             lesson = " So do not use this model to forecast the next row."
         elif not clearly_smaller(ours, rival):
@@ -165,7 +171,9 @@ class RegressionReport(Report):
         ]
 
     def show_evidence(self) -> None:
-        result, n = self.comparison, len(self.y)
+        """Show the verdict, and each model's errors on rows that it has not seen."""
+        result = self.comparison
+        n = len(self.y)
         header = ["", "cross-validated RMSE"]
         rows = {name: [name, number(rmse(errors))] for name, errors in result.validated.items()}
         if len(result.test):
@@ -179,70 +187,66 @@ class RegressionReport(Report):
             note += f"{len(result.train):,} rows in five folds, and {len(result.test):,} held out."
         else:
             note = f"Too few rows to hold any out: each of the {n} is predicted from the others."
-        said = Sentences(self.verdict().splitlines())
-        put(said, TextTable(header, rows.values(), note))
+        put(Sentences(self.verdict().splitlines()), TextTable(header, rows.values(), note))
         truth = self.y[result.train]
         figures.predictions(truth, truth - result.validated[self.best], self.target, self.best)
 
     def show_features(self) -> None:
+        """Show each model's weights in the file's units, and the intervals of least squares."""
         sizes = np.abs(self.fits[self.best].weights * self._scales)
+        thetas = np.array([self.fits[name].theta() for name in MODELS])
         intervals = np.full((len(self.names) + 1, 2), np.nan)
         if self.summary:
             intervals = self.summary.confidence_intervals()
-        thetas = [
-            np.r_[fit.level - fit.centre @ fit.weights, fit.weights]
-            for fit in (self.fits[name] for name in (LEAST_SQUARES, RIDGE, LASSO))
-        ]
-        rows = []
+        names, rows = ["intercept", *self.names], []
         for j in [0, *(j + 1 for j in strongest(sizes, MOST_LISTED))]:
-            cells = [number(value) for value in (thetas[0][j], *intervals[j])]
-            rows.append(
-                [
-                    self.names[j - 1] if j else "intercept",
-                    *(cells if np.isfinite(intervals[j]).all() else ["not determined", "–", "–"]),
-                    *(number(theta[j]) for theta in thetas[1:]),
-                ]
-            )
+            plain, ridge, lasso = map(number, thetas[:, j])
+            if np.isfinite(intervals[j]).all():
+                rows.append([names[j], plain, *map(number, intervals[j]), ridge, lasso])
+            else:
+                rows.append([names[j], "not determined", "–", "–", ridge, lasso])
         note = part_of(len(rows) - 1, len(self.names), "features, those with the largest effects")
         note += f"A weight is the change in {quote(self.target)} for one unit of its feature"
-        if baselines := self._encoding.baselines():
+        if baselines := [each.baseline for each in self._indicators.values()]:
             note += f", or from a category's baseline ({listed(baselines, MOST_LISTED * 2)})"
         note += f". From {len(self.y):,} rows. The intercept is the prediction when all are zero, "
         note += "which may be far from any real row."
-        put(TextTable(["", LEAST_SQUARES, "95% low", "95% high", RIDGE, LASSO], rows, note))
-        effects = np.array(thetas)[:, 1:] * self._scales
+        put(TextTable(["", "least squares", "95% low", "95% high", "ridge", "lasso"], rows, note))
+        effects = thetas[:, 1:] * self._scales
         limits = intervals[1:] * self._scales[:, None]
         figures.effects(self.names, effects, limits, sizes, self.target)
 
     def show_rows(self) -> None:
-        errors = self.comparison.validated[self.best]
-        worst = np.argsort(-np.abs(errors), kind="stable")[:3]
-        truth = self.y[self.comparison.train]
+        """Show the cross-validated residuals, and name the rows with the largest."""
+        train, errors = self.comparison.train, self.comparison.validated[self.best]
+        truth = self.y[train]
         rows = (
-            [self.table.place(self.comparison.train[i]), *map(number, (y, y - e, e))]
-            for i, y, e in zip(worst, truth[worst], errors[worst], strict=True)
+            [self.table.place(train[i]), *map(number, (truth[i], truth[i] - errors[i], errors[i]))]
+            for i in np.argsort(-np.abs(errors), kind="stable")[:3]
         )
         note = f"The largest cross-validated residuals of {self.best}."
         put(TextTable(["", self.target, "predicted", "residual"], rows, note))
         figures.residuals(truth - errors, errors, self.target)
 
     def cautions(self) -> list[str]:
-        found, (n, d) = super().cautions(), self.X.shape
+        found = super().cautions()
+        numbers = self._problem.numbers
         found += diagnostics.about_target(self.target, self.y)
-        found += diagnostics.about_counters(self._numeric, self.X, self.table.rows)
-        found += diagnostics.about_repeats(self._rows, self.y)
-        if pooled := self._encoding.much_pooled():
+        found += diagnostics.about_counters(self._numeric, numbers, self.table.rows)
+        found += diagnostics.about_repeats(self._coded, self.y)
+        if pooled := [name for name, each in self._indicators.items() if each.pooled_share > 0.1]:
             found.append(
                 f"Over a tenth of the rows have a level of {listed(pooled)} too rare for a weight "
                 "of its own, so the fit takes those levels to be alike. Try broader groups."
             )
-        numbers = self.X[self.comparison.judged, : len(self._numeric)]
-        found += diagnostics.about_codes(self._numeric, numbers, self.comparison.errors[self.best])
+        judged, errors = self.comparison.judged, self.comparison.errors[self.best]
+        found += diagnostics.about_codes(self._numeric, numbers[judged], errors)
         if self._classical:
             found += diagnostics.about_fit(
                 self.table, self.names, self._classical, self._scales, self.y
             )
         else:
+            n, d = self.X.shape
             found.append(
                 f"{n:,} rows are too few for {d + 1:,} weights and their errors. Least squares has "
                 "no intervals, and the ridge and lasso weights owe much to their penalties."
@@ -255,23 +259,60 @@ class RegressionReport(Report):
             )
         return found
 
-    def _predict(self, rows: Matrix) -> Vector:
-        return self._problem.floored(self.fits[self.best].predict(self._encoding.apply(rows)))
+    def predict(self, X: Any) -> Vector:
+        """Return a prediction for each row of `X`, which is a DataFrame if there are categories."""
+        if not self._indicators:
+            return self._problem.floored(self.fits[self.best].predict(self._numbers_in(X)))
+        if not hasattr(X, "columns"):
+            raise ValueError(
+                f"This report also uses the categories {listed(self._indicators)}. Pass a "
+                "DataFrame that has them, or name them in leave_out."
+            )
+        new = self.table.read_like(X, self._needed)
+        _, levels = self._unseen(new)
+        if len(new.X) < len(X) or levels:
+            raise ValueError(
+                f"Some rows have a gap in a number or a new level: "
+                f"{listed([*new.missing, *levels])}. Use apply, which marks such rows."
+            )
+        X = encode(new.X, new.categories, self._indicators)
+        return self._problem.floored(self.fits[self.best].predict(X))
 
-    def _results(self, rows: Matrix) -> dict[str, NDArray[Any]]:
-        X, floored = self._encoding.apply(rows), self._problem.floored
+    def _unseen(self, new: Table) -> tuple[NDArray[np.bool_], list[str]]:
+        """Say which rows have a level that the fit never saw, and name those levels."""
+        rows, levels = np.zeros(len(new.X), dtype=bool), []
+        for name, labels in new.categories.items():
+            unseen = self._indicators[name].codes(labels) == UNSEEN
+            rows |= unseen
+            levels += [f"{name}: {level}" for level in sorted(set(labels[unseen]))]
+        return rows, levels
+
+    def _results(self, new: Table) -> Results:
+        X = encode(new.X, new.categories, self._indicators)
         line = self.fits[self.best].predict(X)
-        unseen = (self._encoding.codes(rows) == UNSEEN).any(axis=0)
-        columns: dict[str, NDArray[Any]] = {f"predicted {self.target}": floored(line)}
-        known = self.comparison.predictions[self.best]
-        if len(known) >= ranges.LEAST_ROWS and len(np.unique(self.y)) > 2:
-            errors = self.comparison.errors[self.best]
-            for name, limit in zip(
-                ("95% low", "95% high"), ranges.error_limits(known, errors, line), strict=True
-            ):
-                columns[name] = np.where(unseen, np.nan, floored(floored(line) + limit))
+        predicted = self._problem.floored(line)
+        unseen, levels = self._unseen(new)
+        columns: dict[str, NDArray[Any]] = {f"predicted {self.target}": predicted}
+        past, errors = self.comparison.predictions[self.best], self.comparison.errors[self.best]
+        if len(past) >= ranges.LEAST_ROWS and len(np.unique(self.y)) > 2:
+            limits = self._problem.floored(predicted + ranges.error_limits(past, errors, line))
+            columns["95% low"], columns["95% high"] = np.where(unseen, np.nan, limits)
         far = unseen | ranges.extrapolated(self.X, self._classical, X)
-        return columns | {"extrapolated": np.where(far, "yes", "no")}
+        columns["extrapolated"] = np.where(far, "yes", "no")
+        results = Results(new, columns, self.table)
+        if levels:
+            results.note += (
+                f" The fit never saw {listed(levels)}. Such a row is predicted as if it had the "
+                "average level, is marked as extrapolated, and has no range."
+            )
+        return results
+
+
+def _with_codes(numbers: Matrix, categories: Categories) -> Matrix:
+    """Return the numbers, and then each category as one column: its labels' sorted places."""
+    pandas = require("pandas", "tables")
+    codes = [pandas.factorize(labels, sort=True)[0] for labels in categories.values()]
+    return np.column_stack([numbers, *codes])
 
 
 def _summary(X: Matrix, y: Vector, robust: bool) -> RegressionSummary | None:
