@@ -25,7 +25,7 @@ _NUMBER = re.compile(
     (?P<late_end>\)?)""",
     re.VERBOSE,
 )
-_ONLY_POINT = re.compile(r"-?\d+\.(\d\d?|\d{4,})")
+_SIMPLE = re.compile(r"-?\d+(?:([.,])(?:\d\d?|\d{4,}))?")  # three decimals could be thousands
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")  # how Excel shows $0.00
 _POINT = re.compile(r"(\d*|(?!0)\d{1,3}([,' ])(\d{3}\2)*\d{3}|(?!0)\d\d?(,\d\d)+,\d{3})(\.\d*)?")
 _COMMA = re.compile(r"(\d*|(?!0)\d{1,3}([.' ])(\d{3}\2)*\d{3})(,\d+)?")
@@ -37,7 +37,7 @@ _DATE = re.compile(
     rf"|\d\d?\.?[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+(,? \d+)?",
     re.I,
 )
-
+_NEEDLESS = re.compile(r"^(-?\d+)\.0$|^'(?=[-+=@])")  # the end of 3.0, and what `defuse` adds
 
 Number = tuple[float, float, str]  # with a decimal point, with a decimal comma, and the unit
 NOT_A_NUMBER: Number = (math.nan, math.nan, "")
@@ -72,8 +72,9 @@ def read_number(cell: Any) -> Number:
         stored = isinstance(cell, Real | Decimal) and not isinstance(cell, bool)
         unit = "%" * ("0%" in getattr(cell, "style", ""))
         return (float(cell), float(cell), unit) if stored else NOT_A_NUMBER
-    if _ONLY_POINT.fullmatch(cell):  # the commonest spelling needs none of the work below
-        return float(cell), math.nan, ""
+    if simple := _SIMPLE.fullmatch(cell):  # the commonest spellings need none of the work below
+        value, mark = float(cell.replace(",", ".")), simple[1]
+        return math.nan if mark == "," else value, math.nan if mark == "." else value, ""
     text = cell.translate(_TYPOGRAPHY).strip()
     if not (match := _NUMBER.fullmatch(text)):
         zero = _ACCOUNTING_ZERO.fullmatch(text)
@@ -115,7 +116,7 @@ def is_date(cell: Any) -> bool:
 def as_text(cell: Any) -> str:
     """Return a cell as a name or a label: with single spaces, composed accents and 3 for 3.0."""
     text = " ".join(unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "").split())
-    return re.sub(r"^(-?\d+)\.0$|^'(?=[-+=@])", r"\1", text)  # it also undoes `defuse`
+    return _NEEDLESS.sub(lambda found: found[1] or "", text)
 
 
 def name_key(name: Any) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,7 @@ class Column:
         self.cells, self.missing, self.mark, self.unit = cells, missing, mark, ""
         self.doubt: int | None = None
         self.named = True  # unless the header leaves it blank
-        self.texts = cells[:0]  # each text at least once, for a quick search
+        self.text = ""  # each text at least once, for a quick search
         self.values, self.words = cells, np.zeros(len(cells), dtype=bool)  # words are not gaps
         if cells.dtype == object:
             self._read_texts()
@@ -59,24 +60,33 @@ class Column:
         if missing:  # some may be numbers, such as -999
             codes = [read_number(text)[0] for text in missing]
             self.values = np.where(np.isin(self.values, codes), np.nan, self.values)
-        self.filled = self.words | ~np.isnan(self.values)
+        self.low = float(np.fmin.reduce(self.values, initial=np.nan))
+        self.high = float(np.fmax.reduce(self.values, initial=np.nan))
+        self.finite = np.isfinite(self.values)
         self.faulty = self.words | np.isinf(self.values)
-        self.is_numeric = 0 < np.count_nonzero(self.filled) >= 2 * np.count_nonzero(self.words)
+        self.good, self.bad = int(np.count_nonzero(self.finite)), int(np.count_nonzero(self.faulty))
+        self.is_numeric = 0 < self.good + self.bad >= 2 * np.count_nonzero(self.words)
+
+    @property
+    def filled(self) -> Mask:
+        """The rows that are not gaps."""
+        return self.finite | self.faulty
 
     def _read_texts(self) -> None:
         """Read each distinct text once."""
         pandas, cells = require("pandas", "tables"), self.cells
         self.values, self.written = np.full(len(cells), np.nan), np.ones(len(cells), dtype=bool)
-        if _holds_names(cells):
+        if self._holds_names:
             self.words = self.written = cells != ""
-            self.texts = cells
+            self.text = " ".join(map(str, cells.tolist()))
             return
         texts = np.ones(len(cells), dtype=bool)
         if pandas.api.types.infer_dtype(cells) != "string":  # some are stored as numbers
             texts[:] = [type(cell) not in (int, float) for cell in cells.tolist()]
             self.values[~texts] = cells[~texts]
-        codes, self.texts = self._distinct if texts.all() else pandas.factorize(cells[texts])
-        numbers, counts = [read_number(cell) for cell in self.texts], np.bincount(codes)
+        codes, distinct = self._distinct if texts.all() else pandas.factorize(cells[texts])
+        self.text = " ".join(map(str, distinct))
+        numbers, counts = [read_number(cell) for cell in distinct], np.bincount(codes)
         units = Counter({"": np.count_nonzero(~texts)})
         for number, count in zip(numbers, counts.tolist(), strict=True):
             units[number[-1]] += count * (number is not NOT_A_NUMBER)
@@ -89,36 +99,47 @@ class Column:
             self.doubt = int(np.flatnonzero(texts)[unsure[codes].argmax()])
         values = comma if self.mark == "," else point
         words = np.isnan(values)
-        self.written[texts] = np.array([bool(str(c).strip()) for c in self.texts], bool)[codes]
+        self.written[texts] = np.array([bool(str(c).strip()) for c in distinct], bool)[codes]
         words[words] = [
             not (is_gap(cell) if self.missing is None else as_text(cell) in self.missing)
-            for cell in self.texts[words]
+            for cell in distinct[words]
         ]
         self.values[texts], self.words[texts] = values[codes], words[codes]
 
     @cached_property
+    def _holds_names(self) -> bool:
+        """Whether a sample shows more distinct words than a category has, sparing us the rest."""
+        sample = set(self.cells[:: max(1, len(self.cells) // (2 * MOST_LEVELS))].tolist())
+        return len(sample) > MOST_LEVELS and sum(map(is_word, sample)) > MOST_LEVELS
+
+    @cached_property
     def _distinct(self) -> tuple[Indices, Cells]:
-        """Each row's place among the distinct cells, which is -1 for NaN, and those cells."""
+        """Each row's place among the distinct cells, and those cells. NaN has the place -1."""
         return tuple(require("pandas", "tables").factorize(self.cells))
 
     @cached_property
-    def labels(self) -> NDArray[np.object_]:
-        """The cells as text, with `GAP` for a gap."""
-        codes, distinct = self._distinct
-        gaps, texts = self.missing or GAPS, [*map(as_text, distinct.tolist()), ""]
+    def _levels(self) -> NDArray[np.object_]:
+        """The label of each distinct cell, and last of all that of NaN."""
+        gaps, texts = self.missing or GAPS, [*map(as_text, self._distinct[1].tolist()), ""]
         if {text.upper() for text in texts if text not in gaps} <= {"TRUE", "FALSE"}:
             texts = [text if text in gaps else text.upper() for text in texts]
-        return np.array([GAP if text in gaps else text for text in texts], object)[codes]
+        return np.array([GAP if text in gaps else text for text in texts], object)
+
+    def labels(self, rows: Indices | slice = slice(None)) -> NDArray[np.object_]:
+        """Return the cells of some rows as text, with `GAP` for a gap."""
+        return self._levels[self._distinct[0][rows]]
 
     @cached_property
     def counts(self) -> Counter[str]:
         """How many rows have each label."""
-        return Counter(self.labels.tolist())
+        counts: Counter[str] = Counter()
+        for place, count in enumerate(np.bincount(self._distinct[0] + 1).tolist(), start=-1):
+            counts[self._levels[place]] += count
+        return +counts  # without those of zero
 
     def kind(self, name: str) -> str:
         """Return what the column holds."""
-        bad = int(np.count_nonzero(self.faulty))
-        good = int(np.count_nonzero(self.filled)) - bad
+        good, bad = self.good, self.bad
         if not good + bad:
             return NOTHING
         if self.cells.dtype == object:
@@ -126,7 +147,7 @@ class Column:
             dated = (bad or self.unit) and 2 * sum(map(is_date, sample)) > len(sample)
             if dated or _MONTHS.fullmatch(" ".join(sample)):
                 return DATES
-            if 9 * good < bad or ((bad or self.unit) and self._holds_codes(good, bad)):
+            if 9 * good < bad or ((bad or self.unit) and self._holds_codes()):
                 return CATEGORY if self._repeats() else TEXT
         # A few faulty cells are slips, to be reported. Many make a column of no use.
         if bad > max(1, good // 4) or not good:
@@ -134,7 +155,7 @@ class Column:
         if not self.named and good > 1 and self._counts_up():
             return ROW_NUMBERS
         for low, high in _DATE_RANGES if _DATE_NAME.search(name) else ():
-            if low < np.nanmin(self.values) and np.nanmax(self.values) < high:
+            if low < self.low and self.high < high:
                 return DATES
         return NUMBERS
 
@@ -142,20 +163,20 @@ class Column:
         """Say whether the numbers, once sorted, go up by one."""
         return bool((np.diff(np.sort(self.values[self.filled])) == 1).all())
 
-    def _holds_codes(self, good: int, bad: int) -> bool:
+    def _holds_codes(self) -> bool:
         """Say whether a few whole numbers are labels, as in 3G and 4G, or 1, 2 and 3+."""
-        numbers = np.unique(self.values[np.isfinite(self.values)])
+        good, bad, numbers = self.good, self.bad, np.unique(self.values[self.finite])
         if len(numbers) > 12 or (numbers % 1).any():
             return False
         others = Counter(map(as_text, self.cells[self.faulty]))
         meant = bad >= good or all(n > 1 or _RANGE.fullmatch(text) for text, n in others.items())
-        spaced = re.search(r"\d\s", str(self.cells[np.isfinite(self.values).argmax()]))  # 3 apples
+        spaced = re.search(r"\d\s", str(self.cells[self.finite.argmax()]))  # 3 apples
         odd_unit = not (spaced or _COMMON_UNIT.fullmatch(self.unit))
         return odd_unit or (bad > 0 and meant and self._repeats())
 
     def _repeats(self) -> bool:
         """Say whether at least half of the labelled rows share their label with another."""
-        if _holds_names(self.cells):
+        if self._holds_names:
             return False
         counts = [count for label, count in self.counts.items() if label != GAP]
         shared = len(counts) <= MOST_LEVELS and 2 * counts.count(1) <= sum(counts)
@@ -163,29 +184,36 @@ class Column:
 
     def is_identifier(self, name: str) -> bool:
         """Say whether the column labels its rows, as "Postcode" does, or only counts them."""
-        if (n := len(self.values)) >= 20 and self.values.max() in (n - 1, n) and self._counts_up():
+        if 20 <= (n := self.good) == len(self.cells) and self.high in (n - 1, n) and self._counts_up():
             return not _AXIS_NAME.search(name)
         called = bool(_IDENTIFIER_NAME.search(re.sub("(?<=[a-z])(?=I[dD])|_", " ", name)))
         if self.named and not called and not name.endswith("ID"):
             return False
-        known = self.values[np.isfinite(self.values)]
+        known = self.values[self.finite]
         whole = not len(known) or (known.max() > 1 and not (known % 1).any())
         return whole and (called or 20 <= len(known) == len(np.unique(known)))
 
     def gap_code(self) -> float | None:
         """Return a number such as -200 or 999 that recurs far beyond all the others, if any."""
-        low, high = np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+        low, high = self.low, self.high
         for code, likely in ((low, low < 0 and low.is_integer()), (high, high in _NINES)):
             if likely and (np.count_nonzero(self.values == code) > 1 or -code in _NINES):
-                rest = np.unique(self.values[(self.values != code) & self.filled])
+                rest = np.unique(self.values[(self.values != code) & self.finite])
                 if len(rest) > 3:
                     spread, step = np.ptp(np.quantile(rest, [0.25, 0.75])), np.median(np.diff(rest))
                     if np.abs(rest - code).min() > max(spread / 2, 3 * step):
-                        return float(code)
+                        return code
         return None
 
 
-def _holds_names(cells: Cells) -> bool:
-    """Say whether a sample shows more distinct words than a category has, sparing us the rest."""
-    sample = set(cells[:: max(1, len(cells) // (2 * MOST_LEVELS))].tolist())
-    return len(sample) > MOST_LEVELS and sum(map(is_word, sample)) > MOST_LEVELS
+def glance(cells: list[str]) -> tuple[bool, str | None]:
+    """Say whether a column starts with bare numbers, and which decimal mark they show, if any."""
+    bare, marks = not _MONTHS.fullmatch(" ".join(cells)), []
+    for number in map(read_number, cells):
+        point, comma, unit = number
+        bare = bare and number is not NOT_A_NUMBER and not unit
+        if isnan(point) != isnan(comma):
+            marks.append("," if isnan(point) else ".")
+        if len(marks) == 3:  # enough to outvote a slip
+            break
+    return bare, max(".,", key=marks.count) if marks else None

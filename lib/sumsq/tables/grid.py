@@ -13,9 +13,9 @@ from sumsq.base.extras import require
 from sumsq.base.settings import as_choice
 from sumsq.tables import margins
 from sumsq.tables.cells import GAPS, as_text, is_number, listed, name_key, quote
-from sumsq.tables.columns import CATEGORY, NOTHING, NUMBERS, Column
+from sumsq.tables.columns import CATEGORY, Column, glance
 from sumsq.tables.layout import find_layout, name_columns
-from sumsq.tables.sheets import HEAD_ROWS, Cells, Sheet, as_cells
+from sumsq.tables.sheets import HEAD_CELLS, HEAD_ROWS, Cells, Sheet, as_cells
 from sumsq.tables.text import TextSheet
 from sumsq.tables.workbook import Worksheet
 
@@ -69,7 +69,7 @@ class Grid:
         self.keep_rows, self.cautions = keep_rows, list(sheet.cautions)
         above = header if isinstance(header, int) else 0
         width = max(sheet.widths) if isinstance(sheet, TextSheet) else sheet.frame.shape[1]
-        depth = min(HEAD_ROWS, max(15, 5000 // max(1, width)))  # fewer rows of a wide table
+        depth = min(HEAD_ROWS, max(15, HEAD_CELLS // max(1, width)))  # fewer rows of a wide table
         head = sheet.rows(above + depth)
         self.header, self.start = find_layout(sheet, head, header, self.cautions)
         self.titles = [] if self.header is None else head[self.header].tolist()
@@ -94,7 +94,7 @@ class Grid:
 
     def find(self, wanted: object) -> str:
         """Return the column meant by a name, whatever its letter case, spaces and underscores."""
-        if (name := as_text(wanted)) in self.names:
+        if (name := str(wanted)) in self.names or (name := as_text(wanted)) in self.names:
             return name
         key, keys = name_key(name), {column: name_key(column) for column in self.names}
         if len(matches := [column for column in keys if keys[column] == key]) == 1:
@@ -113,19 +113,22 @@ class Grid:
         self, sheet: TextSheet, top: Cells, labelled: set[str], decimal: str | None
     ) -> list[Column]:
         """Read a text file's columns. The `top` rows show which of them pandas can read faster."""
-        tops = [Column(cells, self.missing, decimal) for cells in top.T]
-        marks = [column.mark if column.is_numeric else decimal for column in tops]
+        gaps = {gap for gap in self.missing or GAPS if not is_number(gap)}
+        glances = [glance([cell for cell in cells if cell not in gaps]) for cells in top.T.tolist()]
+        marks = [decimal or shown for _, shown in glances]
         mark = max(".,", key=marks.count)
         # Between commas, an unquoted 1.234 comes from a program that writes decimal points.
         points = sheet.separator == "," and "," not in marks
         plain = {
             j: points or marks[j] == mark
-            for j, (name, column) in enumerate(zip(self.names, tops, strict=True))
-            if name not in labelled and not column.unit and column.kind(name) in (NUMBERS, NOTHING)
+            for j, (name, (bare, _)) in enumerate(zip(self.names, glances, strict=True))
+            if bare and name not in labelled
         }
-        gaps = [gap for gap in self.missing or GAPS if not is_number(gap)]
-        found = sheet.columns(self.start, plain, mark, gaps)
-        columns = [Column(cells, self.missing, m) for cells, m in zip(found, marks, strict=True)]
+        columns = [
+            Column(cells, self.missing, marks[j] if j in plain else decimal)
+            for j, cells in enumerate(sheet.columns(self.start, plain, mark, gaps))
+        ]
+        sheet.count_breaks(self.start, [column.cells for column in columns if "\n" in column.text])
         width = sheet.widths[min(self.start if self.header is None else self.header, HEAD_ROWS - 1)]
         for count, column in reversed([*enumerate(columns, start=1)][width:]):
             if column.filled.any():  # a stray separator has moved cells out of place
@@ -153,7 +156,7 @@ class Grid:
         self.positions = self.start + np.flatnonzero(keep)
         if not len(self.positions):
             raise self.sheet.error("there are no rows of data.")
-        return [c if keep.all() else Column(c.cells[keep], c.missing, c.mark) for c in columns]
+        return columns if keep.all() else [Column(c.cells[keep], c.missing, c.mark) for c in columns]
 
     def _share_mark(self, given: str | None) -> None:
         """Lend a decimal mark to the columns that show none, if two witnesses agree on it."""

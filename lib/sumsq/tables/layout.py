@@ -8,7 +8,7 @@ from typing import Any
 
 from sumsq.base.settings import as_count
 from sumsq.tables.cells import as_text, is_gap, is_number, is_word, read_number
-from sumsq.tables.sheets import Cells, Sheet
+from sumsq.tables.sheets import HEAD_CELLS, Cells, Sheet
 
 Rows = dict[int, list[Any]]  # the rows that are not empty, by position
 
@@ -25,7 +25,7 @@ def find_layout(
     rows = {p: cells for p, cells in enumerate(head.tolist()) if any(map(as_text, cells))}
     if not rows:
         raise sheet.error("it is empty. Save the table again.")
-    lower = list(rows.values())[len(rows) // 2 :]
+    lower = list(rows.values())[len(rows) // 2 :][-max(3, HEAD_CELLS // head.shape[1]) :]
     numeric = [
         j
         for j, cells in enumerate(zip(*lower, strict=True))
@@ -44,8 +44,8 @@ def find_layout(
 
     def is_wordy(position: int) -> bool:
         # Over a single column of numbers, one word is as likely a slip as a unit.
-        words = any(is_word(rows[position][j]) for j in numeric)
-        return len(numeric) > 1 and words and not has_numbers(position)
+        words = (is_word(rows[position][j]) for j in numeric)
+        return len(numeric) > 1 and not has_numbers(position) and any(words)
 
     if names is None:  # a title may still stand above the numbers
         start = next(filter(has_numbers, rows), min(rows))

@@ -38,12 +38,13 @@ def footer(columns: list[Column], rows: Mask) -> list[int]:
     """Return the last `rows` if they hold no data, and the first is too bare to be a slip."""
     numeric, tail, found = [column for column in columns if column.is_numeric], [], []
     for row in np.flatnonzero(rows)[:0:-1][:EDGE].tolist() if len(columns) > 1 else ():
-        cells = [str(column.cells[row]).strip() for column in columns if column.written[row]]
-        detail = cells[0].endswith(":")  # "Rows exported:", and its value
-        if not detail and any(np.isfinite(column.values[row]) for column in numeric):
+        cells = [column.cells[row] for column in columns if column.written[row]]
+        first = str(cells[0]).strip()
+        detail = first.endswith(":")  # "Rows exported:", and its value
+        if not detail and any(column.finite[row] for column in numeric):
             break
         tail.append(row)
-        prose = re.search("[ :]", cells[0]) or any(column.words[row] for column in numeric)
+        prose = re.search("[ :]", first) or any(column.words[row] for column in numeric)
         if detail or (prose and len(cells) <= min(2, len(numeric))):
             found = tail.copy()
     return found
@@ -51,15 +52,14 @@ def footer(columns: list[Column], rows: Mask) -> list[int]:
 
 def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
     """Return those of `rows` that are proved to sum up the others, and those that only seem to."""
-    numeric, order = [c.values for c in columns if c.is_numeric], np.flatnonzero(rows)
-    edge, totals = sorted({*order[:1].tolist(), *order[-EDGE:].tolist()}), _totals(columns, rows)
-    worded = [column for column in columns if column.words[edge].any()]
+    numeric, order = [c for c in columns if c.is_numeric], np.flatnonzero(rows)
+    worded = [column for column in columns if column.text]
+    edge, totals = sorted({*order[:1].tolist(), *order[-EDGE:].tolist()}), _totals(worded, rows)
     called = [row for row in edge if any(_is_called_summary(column, row) for column in worded)]
 
     def agreeing(row: int, others: Indices, statistic: Any, slack: float = ROUNDING) -> int:
         """Count the columns that bear a row out, if all do, or most and at least two."""
-        stated = ((v[row], v[others]) for v in numeric if np.isfinite(v[row]))
-        pairs = ((claim, v[np.isfinite(v)]) for claim, v in stated)
+        pairs = ((c.values[row], c.values[others[c.finite[others]]]) for c in numeric if c.finite[row])
         votes = [_close(x, statistic(v), slack) for x, v in pairs if len(v) and (x or v.any())]
         return sum(votes) if all(votes) or (slack and sum(votes) > max(1, len(votes) / 2)) else 0
 
@@ -83,9 +83,15 @@ def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
         return proved, [row for row in called if row not in proved]
     # With no label to go on, the last row must be the exact sum of each of two or more columns.
     last = int(order[-1])
-    exact = sum(_close(2 * v[last], v.sum(where=rows & (v == v)), 0) for v in numeric if v[last])
+    exact = sum(_close(2 * c.values[last], _sum(c, order), 0) for c in numeric if c.values[last])
     sure = exact > 1 and agreeing(last, order[:-1], np.sum, 0)
     return ([last], []) if sure else ([], [last] if exact and len(order) > 20 else [])
+
+
+def _sum(column: Column, rows: Indices) -> float:
+    """Return the sum of a column's numbers in some rows, without a copy if they are all of it."""
+    whole = column.good == len(rows) == len(column.values)
+    return float(column.values.sum() if whole else np.nansum(column.values[rows]))
 
 
 def _is_called_summary(column: Column, row: int) -> bool:
@@ -98,7 +104,7 @@ def _totals(columns: list[Column], rows: Mask) -> dict[int, str]:
     """Return the labels such as "Total", "Total sales" or "North total", by row."""
     found: dict[int, str] = {}
     for column in columns:
-        text = " ".join(map(str, column.texts.tolist())).lower()  # this spares most the loop below
+        text = column.text.lower()  # this spares most the loop below
         if any(word in text for word in ("total", "sum", "gesamt", "итого", "合計", "合计")):
             for row in np.flatnonzero(column.words & rows).tolist():
                 if len(label := str(column.cells[row])) < 50 and _ANY_TOTAL.fullmatch(label):
@@ -108,6 +114,8 @@ def _totals(columns: list[Column], rows: Mask) -> dict[int, str]:
 
 def _close(claim: float, truth: float, slack: float) -> bool:
     """Say whether a claim is the truth: exactly, or with some `slack` and as it was rounded."""
-    decimals = len(f"{claim:.10f}".rstrip("0").partition(".")[2])
-    allowed = max(slack * abs(truth), 0.5 / 10**decimals) if slack else 1e-9 * abs(truth)
+    allowed = 1e-9 * abs(truth)
+    if slack:
+        decimals = len(f"{claim:.10f}".rstrip("0").partition(".")[2])
+        allowed = max(slack * abs(truth), 0.5 / 10**decimals)
     return bool(abs(claim - truth) <= allowed < np.inf)

@@ -10,7 +10,7 @@ from sumsq.base.extras import require
 
 # Five times a million rows of 20 columns at full precision. A workbook is measured unpacked.
 SIZE_LIMIT = 2 * 2**30
-HEAD_ROWS = 100  # the layout is told from these
+HEAD_ROWS, HEAD_CELLS = 100, 5000  # the layout is told from about this much
 
 Cells = NDArray[Any]  # floats with NaN for a gap, or objects with "" for an empty cell
 
@@ -57,7 +57,7 @@ class Sheet:
 def as_cells(series: Any) -> Cells:
     """Return a pandas column as floats if it holds numbers, and as objects otherwise."""
     if series.dtype.kind in "iuf":
-        return np.asarray(series.array, dtype=float)
+        return np.asarray(series.values, dtype=float)
     cells = np.asarray(series.array, dtype=object)
     if require("pandas", "tables").api.types.infer_dtype(cells, skipna=False) == "string":
         return cells

@@ -41,17 +41,21 @@ class Table(Dataset):
             _check_numbers(grid, grid.find(name))
         self.units = {name: column.unit for name, column in measured.items()}
 
-        filled = {name: column.filled for name, column in measured.items()}
-        if target and self.has_labels:
-            filled[target] = columns[target].labels != GAP
-        self.missing = {name: int((~has).sum()) for name, has in filled.items() if not has.all()}
+        filled = {name: c.finite for name, c in measured.items() if c.good < self.n_read}
+        if target and self.has_labels and columns[target].counts[GAP]:
+            filled[target] = columns[target].labels() != GAP
+        self.missing = {name: int((~has).sum()) for name, has in filled.items()}
         self.rows = np.flatnonzero(np.all([np.ones(self.n_read, bool), *filled.values()], axis=0))
         rows = self.rows if self.missing else slice(None)
         names = [name for name in measured if name != target]
-        X = np.array([columns[n].values[rows] for n in names]).reshape(len(names), len(self.rows))
-        y = getattr(columns[target], "labels" if self.has_labels else "values") if target else None
-        super().__init__(X.T, None if y is None else y[self.rows], names, target)
-        self.categories = {n: columns[n].labels[rows] for n in features if n not in measured}
+        X = np.empty((len(names), len(self.rows)))
+        for j, name in enumerate(names):
+            X[j] = columns[name].values[rows]
+        y = None
+        if target:
+            y = columns[target].labels(rows) if self.has_labels else columns[target].values[self.rows]
+        super().__init__(X.T, y, names, target)
+        self.categories = {n: columns[n].labels(rows) for n in features if n not in measured}
 
         codes = {name: column.gap_code() for name, column in measured.items()}
         self.gap_codes = {name: code for name, code in codes.items() if code is not None}
@@ -232,10 +236,10 @@ def _reason_to_leave(grid: Grid, name: str) -> str | None:
     column, kind, n = grid.columns[name], grid.kinds[name], len(grid.positions)
     if kind not in (NUMBERS, CATEGORY):
         return kind
-    empty = column.counts[GAP] if kind == CATEGORY else n - np.count_nonzero(column.filled)
+    empty = column.counts[GAP] if kind == CATEGORY else n - column.good - column.bad
     if 2 * empty > n:
         return "mostly empty"
-    if (empty or column.faulty.any()) and column.is_identifier(name):
+    if (empty or column.bad) and column.is_identifier(name):
         return "identifiers"
     costly = empty and n > 9 and kind == NUMBERS and not np.ptp(column.values[column.filled])
     return "one value only" if costly or (kind == CATEGORY and len(column.counts) == 1) else None
@@ -244,7 +248,7 @@ def _reason_to_leave(grid: Grid, name: str) -> str | None:
 def _check_numbers(grid: Grid, name: str) -> None:
     """Refuse a column with a cell that is not a number, or could be either of two."""
     column = grid.columns[name]
-    if count := np.count_nonzero(column.faulty):
+    if count := column.bad:
         row = int(column.faulty.argmax())
         total = f" ({count:,} such cells in all)" if count > 1 else ""
         gaps = listed([*(grid.missing or [""])[1:], column.cells[row]])
@@ -252,7 +256,7 @@ def _check_numbers(grid: Grid, name: str) -> None:
             f"Correct the cell; or pass missing=[{gaps}] if it marks a gap, "
             f"categories=[{quote(name)}] if the column holds labels, or leave_out=[{quote(name)}]."
         )
-        if row < 10 and not any(np.isfinite(c.values[row]) for c in grid.columns.values()):
+        if row < 10 and not any(c.finite[row] for c in grid.columns.values()):
             cure += f" If it is a name, pass header={grid.sheet.line(grid.positions[row])}."
         raise grid.sheet.error(f"{_first_fault(grid, name)}{total}. {cure}")
     if column.doubt is not None:

@@ -43,14 +43,13 @@ class TextSheet(Sheet):
         self.separator = as_choice(separator or _separator(lines), "separator", SEPARATORS)
         self.widths = [len(re.split(SEPARATORS[self.separator], line)) for line in lines]
         self.spaced = f"{self.separator} " in start  # skipping spaces slows pandas by a third
-        self.quoted = b'"' in self.data
         self.breaks: dict[int, int] = {}  # the line breaks inside the cells of each row
         height = len(self.data) * start.count("\n") // max(1, len(start))
         check_memory(height, max(self.widths), "The table", "Save a part of it.")
 
     def rows(self, count: int | None = None) -> Cells:
-        rows: Cells = self._parse(0, nrows=count, dtype=object, na_filter=False).to_numpy(copy=True)
-        self._count_breaks(0, [*rows.T])
+        rows: Cells = self._parse(0, nrows=count, dtype=str, na_filter=False).to_numpy(copy=True)
+        self.count_breaks(0, [cells for cells in rows.T if "\n" in "".join(cells.tolist())])
         return rows
 
     def columns(self, start: int, plain: dict[int, bool], mark: str, gaps: Any) -> list[Cells]:
@@ -65,9 +64,7 @@ class TextSheet(Sheet):
         frame = self._parse(start, decimal=mark, **options)
         if again := [j for j in plain if not plain[j] and frame[j].dtype.kind not in "iu"]:
             frame[again] = self._parse(start, dtype=dict.fromkeys(again, object))[again]
-        columns = [as_cells(series) for _, series in frame.items()]
-        self._count_breaks(start, [cells for cells in columns if cells.dtype == object])
-        return columns
+        return [as_cells(series) for _, series in frame.items()]
 
     def line(self, position: int) -> int:
         return position + 1 + sum(count for row, count in self.breaks.items() if row < position)
@@ -113,12 +110,11 @@ class TextSheet(Sheet):
                 raise self.too_long(start - skip + int(found[1]) - 1, int(found[2])) from None
             raise
 
-    def _count_breaks(self, start: int, columns: list[Cells]) -> None:
+    def count_breaks(self, start: int, columns: list[Cells]) -> None:
         """Note the cells of several lines, and refuse one that divides just as rows would."""
         self.breaks = {row: count for row, count in self.breaks.items() if row < start}
-        for cells in (each.tolist() for each in columns if self.quoted):
-            broken = "\n" in "".join(map(str, cells))
-            for row, cell in enumerate(cells if broken else (), start):
+        for cells in columns:
+            for row, cell in enumerate(cells.tolist(), start):
                 if type(cell) is str and "\n" in cell:
                     self.breaks[row] = self.breaks.get(row, 0) + cell.count("\n")
                     parts = cell.replace("\n", self.separator).split(self.separator)
