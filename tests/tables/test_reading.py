@@ -332,3 +332,21 @@ def test_the_size_limit(write, monkeypatch):
 def test_importing_sumsq_does_not_load_the_readers():
     code = "import sumsq, sys; assert not {'pandas', 'bs4', 'openpyxl'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_slip_in_the_first_cell_does_not_set_the_decimal_mark(write):
+    with pytest.raises(ValueError, match=r'line 2, column "a", has "4\.5"'):
+        load_table(write("a;b\n4.5;1\n" + "1,5;2\n2,25;7\n" * 4))
+
+
+def test_a_line_with_empty_cells_past_the_header(write):
+    assert_clean(write(CLEAN.replace("350", "350,,")))
+
+
+def test_a_wide_table(write):
+    numbers = np.random.default_rng(0).normal(50, 20, (20, 2000)).round(2)
+    names = [f"x{j}" for j in range(2000)]
+    rows = [["Spectra"], [], ["id", *names], *([f"s{i}", *row] for i, row in enumerate(numbers))]
+    table = load_table(write("\n".join(";".join(map(str, row)) for row in rows).replace(".", ",")))
+    assert (table.feature_names, table.left_out) == (names, {"id": "text"})
+    assert_array_equal(table.X, numbers)

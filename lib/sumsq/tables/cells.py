@@ -37,7 +37,7 @@ _DATE = re.compile(
     rf"|\d\d?\.?[- ]{_MONTH}([- ]\d+)?|{_MONTH}[- ]\d+(,? \d+)?",
     re.I,
 )
-_NEEDLESS = re.compile(r"^(-?\d+)\.0$|^'(?=[-+=@])")  # the end of 3.0, and what `defuse` adds
+
 
 Number = tuple[float, float, str]  # with a decimal point, with a decimal comma, and the unit
 NOT_A_NUMBER: Number = (math.nan, math.nan, "")
@@ -116,7 +116,7 @@ def is_date(cell: Any) -> bool:
 def as_text(cell: Any) -> str:
     """Return a cell as a name or a label: with single spaces, composed accents and 3 for 3.0."""
     text = " ".join(unicodedata.normalize("NFC", str(cell)).replace("\ufeff", "").split())
-    return _NEEDLESS.sub(lambda found: found[1] or "", text)
+    return re.sub(r"^(-?\d+)\.0$|^'(?=[-+=@])", r"\1", text)  # it also undoes `defuse`
 
 
 def name_key(name: Any) -> str:

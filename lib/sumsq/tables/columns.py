@@ -45,12 +45,14 @@ class Column:
 
     `missing` is what counts as a gap, if not the usual. Unless a decimal `mark` is given, it is the
     one that more of the cells need. If none needs one, a cell such as 1,234 is left in `doubt`.
+    A cell is `filled` unless it is a gap: `good` of those are `finite`, and `bad` are `faulty`.
     """
 
     def __init__(self, cells: Cells, missing: list[str] | None, mark: str | None = None) -> None:
         self.cells, self.missing, self.mark, self.unit = cells, missing, mark, ""
         self.doubt: int | None = None
         self.named = True  # unless the header leaves it blank
+        self.holds_names = False  # more distinct words than a category has
         self.text = ""  # each text at least once, for a quick search
         self.values, self.words = cells, np.zeros(len(cells), dtype=bool)  # words are not gaps
         if cells.dtype == object:
@@ -62,29 +64,25 @@ class Column:
             self.values = np.where(np.isin(self.values, codes), np.nan, self.values)
         self.low = float(np.fmin.reduce(self.values, initial=np.nan))
         self.high = float(np.fmax.reduce(self.values, initial=np.nan))
-        self.finite = np.isfinite(self.values)
-        self.faulty = self.words | np.isinf(self.values)
+        self.finite, self.faulty = np.isfinite(self.values), self.words | np.isinf(self.values)
+        self.filled = self.finite | self.faulty
         self.good, self.bad = int(np.count_nonzero(self.finite)), int(np.count_nonzero(self.faulty))
         self.is_numeric = 0 < self.good + self.bad >= 2 * np.count_nonzero(self.words)
-
-    @property
-    def filled(self) -> Mask:
-        """The rows that are not gaps."""
-        return self.finite | self.faulty
 
     def _read_texts(self) -> None:
         """Read each distinct text once."""
         pandas, cells = require("pandas", "tables"), self.cells
         self.values, self.written = np.full(len(cells), np.nan), np.ones(len(cells), dtype=bool)
-        if self._holds_names:
-            self.words = self.written = cells != ""
-            self.text = " ".join(map(str, cells.tolist()))
+        sample = set(cells[:: max(1, len(cells) // (2 * MOST_LEVELS))].tolist())
+        if len(sample) > MOST_LEVELS and sum(map(is_word, sample)) > MOST_LEVELS:
+            self.words = self.written = cells != ""  # the sample spares us reading the rest
+            self.text, self.holds_names = " ".join(map(str, cells.tolist())), True
             return
-        texts = np.ones(len(cells), dtype=bool)
-        if pandas.api.types.infer_dtype(cells) != "string":  # some are stored as numbers
+        texts, (codes, distinct) = np.ones(len(cells), dtype=bool), self._distinct
+        if pandas.api.types.infer_dtype(distinct) != "string":  # some are stored as numbers
             texts[:] = [type(cell) not in (int, float) for cell in cells.tolist()]
             self.values[~texts] = cells[~texts]
-        codes, distinct = self._distinct if texts.all() else pandas.factorize(cells[texts])
+            codes, distinct = pandas.factorize(cells[texts])
         self.text = " ".join(map(str, distinct))
         numbers, counts = [read_number(cell) for cell in distinct], np.bincount(codes)
         units = Counter({"": np.count_nonzero(~texts)})
@@ -105,12 +103,6 @@ class Column:
             for cell in distinct[words]
         ]
         self.values[texts], self.words[texts] = values[codes], words[codes]
-
-    @cached_property
-    def _holds_names(self) -> bool:
-        """Whether a sample shows more distinct words than a category has, sparing us the rest."""
-        sample = set(self.cells[:: max(1, len(self.cells) // (2 * MOST_LEVELS))].tolist())
-        return len(sample) > MOST_LEVELS and sum(map(is_word, sample)) > MOST_LEVELS
 
     @cached_property
     def _distinct(self) -> tuple[Indices, Cells]:
@@ -165,18 +157,18 @@ class Column:
 
     def _holds_codes(self) -> bool:
         """Say whether a few whole numbers are labels, as in 3G and 4G, or 1, 2 and 3+."""
-        good, bad, numbers = self.good, self.bad, np.unique(self.values[self.finite])
+        numbers = np.unique(self.values[self.finite])
         if len(numbers) > 12 or (numbers % 1).any():
             return False
         others = Counter(map(as_text, self.cells[self.faulty]))
-        meant = bad >= good or all(n > 1 or _RANGE.fullmatch(text) for text, n in others.items())
+        meant = all(n > 1 or _RANGE.fullmatch(text) for text, n in others.items())
         spaced = re.search(r"\d\s", str(self.cells[self.finite.argmax()]))  # 3 apples
         odd_unit = not (spaced or _COMMON_UNIT.fullmatch(self.unit))
-        return odd_unit or (bad > 0 and meant and self._repeats())
+        return odd_unit or (self.bad > 0 and (meant or self.bad >= self.good) and self._repeats())
 
     def _repeats(self) -> bool:
         """Say whether at least half of the labelled rows share their label with another."""
-        if self._holds_names:
+        if self.holds_names:
             return False
         counts = [count for label, count in self.counts.items() if label != GAP]
         shared = len(counts) <= MOST_LEVELS and 2 * counts.count(1) <= sum(counts)
@@ -184,7 +176,8 @@ class Column:
 
     def is_identifier(self, name: str) -> bool:
         """Say whether the column labels its rows, as "Postcode" does, or only counts them."""
-        if 20 <= (n := self.good) == len(self.cells) and self.high in (n - 1, n) and self._counts_up():
+        n = len(self.cells)
+        if self.good == n >= 20 and self.high in (n - 1, n) and self._counts_up():
             return not _AXIS_NAME.search(name)
         called = bool(_IDENTIFIER_NAME.search(re.sub("(?<=[a-z])(?=I[dD])|_", " ", name)))
         if self.named and not called and not name.endswith("ID"):
@@ -198,7 +191,8 @@ class Column:
         low, high = self.low, self.high
         for code, likely in ((low, low < 0 and low.is_integer()), (high, high in _NINES)):
             if likely and (np.count_nonzero(self.values == code) > 1 or -code in _NINES):
-                rest = np.unique(self.values[(self.values != code) & self.finite])
+                distinct = np.unique(self.values)
+                rest = distinct[np.isfinite(distinct) & (distinct != code)]
                 if len(rest) > 3:
                     spread, step = np.ptp(np.quantile(rest, [0.25, 0.75])), np.median(np.diff(rest))
                     if np.abs(rest - code).min() > max(spread / 2, 3 * step):
@@ -209,9 +203,9 @@ class Column:
 def glance(cells: list[str]) -> tuple[bool, str | None]:
     """Say whether a column starts with bare numbers, and which decimal mark they show, if any."""
     bare, marks = not _MONTHS.fullmatch(" ".join(cells)), []
-    for number in map(read_number, cells):
-        point, comma, unit = number
-        bare = bare and number is not NOT_A_NUMBER and not unit
+    for cell in cells:
+        point, comma, unit = number = read_number(cell)
+        bare = bare and not unit and (number is not NOT_A_NUMBER or is_gap(cell))
         if isnan(point) != isnan(comma):
             marks.append("," if isnan(point) else ".")
         if len(marks) == 3:  # enough to outvote a slip

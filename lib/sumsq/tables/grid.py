@@ -94,7 +94,7 @@ class Grid:
 
     def find(self, wanted: object) -> str:
         """Return the column meant by a name, whatever its letter case, spaces and underscores."""
-        if (name := str(wanted)) in self.names or (name := as_text(wanted)) in self.names:
+        if (name := as_text(wanted)) in self.names:
             return name
         key, keys = name_key(name), {column: name_key(column) for column in self.names}
         if len(matches := [column for column in keys if keys[column] == key]) == 1:
@@ -156,7 +156,9 @@ class Grid:
         self.positions = self.start + np.flatnonzero(keep)
         if not len(self.positions):
             raise self.sheet.error("there are no rows of data.")
-        return columns if keep.all() else [Column(c.cells[keep], c.missing, c.mark) for c in columns]
+        count, whole = len(self.positions), keep.all()
+        rows = slice(count) if keep[:count].all() else keep  # a slice copies nothing
+        return [c if whole else Column(c.cells[rows], c.missing, c.mark) for c in columns]
 
     def _share_mark(self, given: str | None) -> None:
         """Lend a decimal mark to the columns that show none, if two witnesses agree on it."""

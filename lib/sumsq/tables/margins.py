@@ -59,7 +59,8 @@ def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
 
     def agreeing(row: int, others: Indices, statistic: Any, slack: float = ROUNDING) -> int:
         """Count the columns that bear a row out, if all do, or most and at least two."""
-        pairs = ((c.values[row], c.values[others[c.finite[others]]]) for c in numeric if c.finite[row])
+        stated = (column for column in numeric if column.finite[row])
+        pairs = ((c.values[row], c.values[others[c.finite[others]]]) for c in stated)
         votes = [_close(x, statistic(v), slack) for x, v in pairs if len(v) and (x or v.any())]
         return sum(votes) if all(votes) or (slack and sum(votes) > max(1, len(votes) / 2)) else 0
 
@@ -83,15 +84,10 @@ def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
         return proved, [row for row in called if row not in proved]
     # With no label to go on, the last row must be the exact sum of each of two or more columns.
     last = int(order[-1])
-    exact = sum(_close(2 * c.values[last], _sum(c, order), 0) for c in numeric if c.values[last])
+    sums = ((c.values[last], c.values.sum(where=rows & c.finite)) for c in numeric)
+    exact = sum(_close(2 * claim, total, 0) for claim, total in sums if claim)
     sure = exact > 1 and agreeing(last, order[:-1], np.sum, 0)
     return ([last], []) if sure else ([], [last] if exact and len(order) > 20 else [])
-
-
-def _sum(column: Column, rows: Indices) -> float:
-    """Return the sum of a column's numbers in some rows, without a copy if they are all of it."""
-    whole = column.good == len(rows) == len(column.values)
-    return float(column.values.sum() if whole else np.nansum(column.values[rows]))
 
 
 def _is_called_summary(column: Column, row: int) -> bool:
@@ -114,8 +110,6 @@ def _totals(columns: list[Column], rows: Mask) -> dict[int, str]:
 
 def _close(claim: float, truth: float, slack: float) -> bool:
     """Say whether a claim is the truth: exactly, or with some `slack` and as it was rounded."""
-    allowed = 1e-9 * abs(truth)
-    if slack:
-        decimals = len(f"{claim:.10f}".rstrip("0").partition(".")[2])
-        allowed = max(slack * abs(truth), 0.5 / 10**decimals)
+    decimals = len(f"{claim:.10f}".rstrip("0").partition(".")[2])
+    allowed = max(slack * abs(truth), 0.5 / 10**decimals) if slack else 1e-9 * abs(truth)
     return bool(abs(claim - truth) <= allowed < np.inf)

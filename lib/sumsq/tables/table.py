@@ -35,10 +35,11 @@ class Table(Dataset):
         self.identifiers: list[str] = []  # the columns of X that look like ids or postcodes
         self._inputs = [self.path] if self.path else []  # a saved copy must not replace these
         kinds = features | ({target: CATEGORY if self.has_labels else NUMBERS} if target else {})
-        columns = {name: grid.columns[grid.find(name)] for name in kinds}
+        spelt = {name: grid.find(name) for name in kinds}
+        columns = {name: grid.columns[spelt[name]] for name in kinds}
         measured = {name: columns[name] for name in kinds if kinds[name] == NUMBERS}
         for name in measured:
-            _check_numbers(grid, grid.find(name))
+            _check_numbers(grid, spelt[name])
         self.units = {name: column.unit for name, column in measured.items()}
 
         filled = {name: c.finite for name, c in measured.items() if c.good < self.n_read}
@@ -51,9 +52,9 @@ class Table(Dataset):
         X = np.empty((len(names), len(self.rows)))
         for j, name in enumerate(names):
             X[j] = columns[name].values[rows]
-        y = None
-        if target:
-            y = columns[target].labels(rows) if self.has_labels else columns[target].values[self.rows]
+        y = columns[target].labels(rows) if target and self.has_labels else None
+        if target in measured:
+            y = measured[target].values[self.rows]
         super().__init__(X.T, y, names, target)
         self.categories = {n: columns[n].labels(rows) for n in features if n not in measured}
 
@@ -69,7 +70,7 @@ class Table(Dataset):
             alike = _grouped({label: name_key(label).rstrip(".") for label in columns[name].counts})
             if same := next((labels for labels in alike.values() if len(labels) > 1), None):
                 self.cautions.append(f"In {quote(name)}, {listed(same)} count as different labels.")
-        if borrowed := [name for name in measured if grid.find(name) in grid.borrowed]:
+        if borrowed := [name for name in measured if spelt[name] in grid.borrowed]:
             self.cautions.append(
                 f"No cell of {listed(borrowed)} shows its decimal mark, so the other columns' was "
                 f'used. Pass decimal="{grid.decimal}" to confirm it, or else the other mark.'

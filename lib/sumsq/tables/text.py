@@ -12,8 +12,7 @@ from sumsq.base.settings import as_choice, check_memory
 from sumsq.tables.cells import is_number
 from sumsq.tables.sheets import HEAD_ROWS, Cells, Sheet, as_cells
 
-# How each separator divides a line. A comma comes late, because it is also found inside numbers.
-SEPARATORS = {"\t": "\t", ";": ";", "|": r"\|", ",": ",", " ": r"(?<=\S)\s+(?=\S)"}
+SEPARATORS = ["\t", ";", "|", ",", " "]  # a comma comes late: it is also found inside numbers
 _QUOTED = re.compile(r'(?<![^\s;|,\ufeff])"((?:[^"]++|"")*+)"')
 _UNDECODABLE = 'it is not {} text. Pass one like encoding="cp1252" or encoding="utf-16-le".'
 _UNCLOSED = "{} opens a quotation mark that swallows the rows below it. Close or remove it."
@@ -41,7 +40,7 @@ class TextSheet(Sheet):
         # To count the separators, put one character in place of each quoted cell.
         lines = _QUOTED.sub(lambda cell: "x0"[is_number(cell[1])], start).split("\n")[:HEAD_ROWS]
         self.separator = as_choice(separator or _separator(lines), "separator", SEPARATORS)
-        self.widths = [len(re.split(SEPARATORS[self.separator], line)) for line in lines]
+        self.widths = [len(_split(line, self.separator)) for line in lines]
         self.spaced = f"{self.separator} " in start  # skipping spaces slows pandas by a third
         self.breaks: dict[int, int] = {}  # the line breaks inside the cells of each row
         height = len(self.data) * start.count("\n") // max(1, len(start))
@@ -85,7 +84,9 @@ class TextSheet(Sheet):
         for _ in range(above := self.line(start) - 1):
             source.readline()
         # pandas reads a path on several cores, but can miscount rows that are not plain lines.
-        skip = start if above == start and source.newlines in ("\n", "\r\n") else 0
+        # It is quickest if it skips them as a header, which must then be as wide as any row.
+        full = self.widths[start - 1 : start] == [max(self.widths)]
+        skip = start if full and above == start and source.newlines in ("\n", "\r\n") else 0
         try:
             with warnings.catch_warnings(action="ignore", category=pandas.errors.DtypeWarning):
                 return pandas.read_csv(
@@ -94,7 +95,7 @@ class TextSheet(Sheet):
                     compression=None,
                     sep=r"\s+" if self.separator == " " else self.separator,
                     names=range(max(self.widths)),
-                    skiprows=skip,
+                    header=skip - 1 if skip else None,
                     skipinitialspace=self.spaced,
                     skip_blank_lines=False,
                     keep_default_na=False,
@@ -123,13 +124,17 @@ class TextSheet(Sheet):
                         raise self.error(_UNCLOSED.format(self.place(row)))
 
 
+def _split(line: str, separator: str) -> list[str]:
+    return line.split(None if separator == " " else separator) or [""]
+
+
 def _separator(lines: list[str]) -> str:
     """Return the separator that sets apart the most digits, or failing that the most rows."""
     if hint := re.match(r'\ufeff?"?sep=([\t;|,])', lines[0]):  # a line that is meant for Excel
         return hint[1]
     scores, widths = {}, {}
-    for separator, pattern in SEPARATORS.items():
-        rows = [re.split(pattern, line) for line in lines if line.strip()]
+    for separator in SEPARATORS:
+        rows = [_split(line, separator) for line in lines if line.strip()]
         split = [cells[:30] for cells in rows if len(cells) > 1]
         digits = sum(len(cell) for cells in split for cell in cells if is_number(cell))
         scores[separator] = (digits, 0 if digits else len(split), not digits and separator == ",")
