@@ -7,6 +7,7 @@ from sklearn import linear_model
 
 from benchmarks.digits import lasso_problems, lasso_violation
 from sumsq import ConvergenceWarning, Lasso, LassoCV, cross_val_score, lasso_path
+from sumsq.engine.active_systems import ActiveBasis, solve_afresh
 from tests.regression.problems import dependent, ill_conditioned, random_problem, seeds, theta_of
 
 COINS = np.random.default_rng(0).integers(0, 2, (20, 81)).astype(float)
@@ -98,7 +99,7 @@ def test_bad_alphas_are_named(alphas):
 
 @pytest.mark.parametrize("d", [3, 12])
 def test_a_solver_that_cannot_settle_says_so(d, monkeypatch):
-    monkeypatch.setattr("sumsq.engine.active_set.DAMPING", 1e9)
+    monkeypatch.setattr("sumsq.engine.active_systems.DAMPING", 1e9)
     with pytest.warns(ConvergenceWarning, match="did not settle"):
         model = Lasso(0.5).fit(*random_problem(0, 10, d))
     assert np.isfinite(model.coef_).all()
@@ -119,3 +120,24 @@ def test_many_features_start_from_a_guess_and_end_exact(shape, correlation):
     X = np.column_stack([X, X[:, :5], np.ones(len(y))])
     for alpha in (3, 0.1, 1e-3):
         assert violation(X, y, alpha, Lasso(alpha).fit(X, y)) < 1e-10
+
+
+@given(seeds, st.booleans())
+def test_an_updated_basis_solves_each_system_as_if_afresh(seed, repeated_column):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(400, 220))
+    X[:, 1] = X[:, 0] if repeated_column else X[:, 1]
+    X /= np.linalg.norm(X, axis=0)
+    G = X.T @ X
+    basis = ActiveBasis(G)
+    for share in (0.8, 0.9, 0.2, 0.8, 0.8, 0.8, 1):  # enough comings and goings to begin again
+        used, sides = np.flatnonzero(rng.random(220) < share), rng.normal(size=(2, 220))
+        assert_allclose(basis.solve(used, sides), solve_afresh(G, used, sides), atol=1e-10)
+    assert basis.is_accurate != repeated_column
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5])
+@pytest.mark.parametrize("shape", [(400, 250), (200, 300)])
+def test_a_path_among_hundreds_of_features_is_exact(shape, correlation):
+    X, y = random_problem(0, *shape, correlation)
+    assert lasso_violation(X, y, *lasso_path(X, y)) < 1e-10

@@ -8,15 +8,15 @@ minimum a feature's pull, c − Gw, equals α·price times the sign of its weigh
 
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
-from sumsq.base.arrays import Matrix, Vector
+from sumsq.base.arrays import Indices, Matrix, Vector
 from sumsq.base.exceptions import ConvergenceWarning
+from sumsq.engine.active_systems import ActiveBasis, solve_afresh
 
-# Added to G's unit diagonal. Along a dependence between columns the step then becomes very long
-# instead of undefined, and ends where one of their weights reaches zero.
-DAMPING = 1e-13
+Solve = Callable[[Indices, Matrix], Matrix]
 
 
 @np.errstate(over="ignore")  # a penalty that overflows rightly holds its weight at zero
@@ -28,6 +28,7 @@ def solve_path(G: Matrix, c: Vector, price: Vector, alphas: Vector, w: Vector) -
     """
     path = np.empty((len(alphas), len(c)))
     slope: Vector = np.zeros(len(c))  # of that line
+    solve = ActiveBasis(G).solve if len(alphas) >= 10 else partial(solve_afresh, G)
     done = 0
     for _ in _rounds(len(alphas) + 100 + 50 * len(c)):
         # Follow the line to the next few penalties, a row for each, and test the conditions.
@@ -47,12 +48,14 @@ def solve_path(G: Matrix, c: Vector, price: Vector, alphas: Vector, w: Vector) -
         following = min(settled, len(ahead) - 1)
         w = line[last]
         cost = signs[following] * price * ((w != 0) | broken[following])
-        w, slope = step_with_signs(G, pulls[last] - alphas[done] * cost, w, cost)
+        w, slope = step_with_signs(G, solve, pulls[last] - alphas[done] * cost, w, cost)
     path[done:] = w
     return path
 
 
-def step_with_signs(G: Matrix, gap: Vector, w: Vector, cost: Vector) -> tuple[Vector, Vector]:
+def step_with_signs(
+    G: Matrix, solve: Solve, gap: Vector, w: Vector, cost: Vector
+) -> tuple[Vector, Vector]:
     """Lower the loss while each weight keeps the sign of its `cost`, which makes it a quadratic.
 
     `gap` is minus its gradient. Return the new w, and the rate at which that moves as α falls.
@@ -60,11 +63,7 @@ def step_with_signs(G: Matrix, gap: Vector, w: Vector, cost: Vector) -> tuple[Ve
     signs = np.sign(cost)
     free = signs.nonzero()[0]
     while True:
-        system = G.take(free, 0).take(free, 1)
-        system.flat[:: len(free) + 1] += DAMPING
-        solved = np.zeros((len(w), 2))
-        solved[free] = np.linalg.solve(system, np.array([gap[free], cost[free]]).T)
-        step, slope = solved.T
+        step, slope = solve(free, np.array([gap, cost]))
         crossing = ((w + step) * signs < 0).nonzero()[0]
         if not len(crossing):
             return w + step, slope
