@@ -7,7 +7,7 @@ from sklearn import decomposition
 
 from sumsq import PCA
 from sumsq.components import fix_signs, principal_components
-from sumsq.engine.components import power_method
+from sumsq.engine.components import lanczos, leading_components
 
 
 @given(st.integers(0, 999), st.integers(3, 40), st.integers(1, 40), st.integers(0, 7))
@@ -30,7 +30,7 @@ def test_a_large_square_table_equals_the_plain_method(shape, unit, noise):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(shape[0], 4)) @ rng.normal(size=(4, shape[1]))
     X = unit * (X + noise * rng.normal(size=shape))
-    assert (power_method(X.T @ X, 2) is None) == (noise == 100)
+    assert lanczos(X.T @ X, 2) is not None
     pca, (_, directions, variances) = PCA(2).fit(X), principal_components(X)
     assert_allclose(pca.components_, fix_signs(directions[:2]), atol=1e-11)
     assert_allclose(pca.explained_variance_, variances[:2], rtol=1e-12)
@@ -61,3 +61,22 @@ def test_a_large_offset_costs_no_digits():
 def test_it_says_why_there_are_no_components(X, k, cause):
     with pytest.raises(ValueError, match=cause):
         PCA(k).fit(X)
+
+
+@pytest.mark.parametrize("variances", [[9, 9, 9, 4], [1], [5, 5, 1e-20]])
+def test_a_large_table_loses_no_repeated_or_lonely_component(variances):
+    C = np.linalg.qr(np.random.default_rng(0).normal(size=(300, len(variances)))).Q
+    X = np.zeros((600, 300))
+    X[:, : len(variances)] = np.vstack([C, -C]) * np.sqrt(variances) * np.sqrt(599 / 2)
+    pca = PCA(min(3, len(variances))).fit(X)
+    assert_allclose(
+        pca.explained_variance_, variances[:3], rtol=1e-4 if 1e-20 in variances else 1e-12
+    )
+    assert_allclose(pca.components_ @ pca.components_.T, np.eye(pca.n_components_), atol=1e-12)
+
+
+def test_unequal_units_need_no_svd_of_the_rows(housing):
+    _, directions, variances = principal_components(housing.X)
+    _, quick_directions, quick_variances = leading_components(housing.X, 8)
+    assert_allclose(quick_variances[:8], variances, rtol=1e-10)
+    assert_allclose(fix_signs(quick_directions), fix_signs(directions), atol=1e-10)

@@ -2,10 +2,13 @@
 
 import numpy as np
 
-from sumsq.base.arrays import SMALLEST_SQUARE, Matrix, Vector, centre, lengths, row_blocks
+from sumsq.base.arrays import SMALLEST_SQUARE, Matrix, Vector, centre, lengths
+from sumsq.engine.gram import moments
 
 # An eigenvalue's error is about 1e-16 of the largest, so one above this share keeps ten digits.
 SMALLEST_SHARE = 1e-6
+
+Eigenpairs = tuple[Vector, Matrix]  # falling eigenvalues, and their eigenvectors as rows
 
 
 def leading_components(X: Matrix, m: int) -> tuple[Vector, Matrix, Vector] | None:
@@ -16,53 +19,71 @@ def leading_components(X: Matrix, m: int) -> tuple[Vector, Matrix, Vector] | Non
     """
     n, d = X.shape
     if n >= d:
-        mean, gram = _centred_gram(X)
+        whole = moments(X, y=np.zeros(n))
+        mean, gram = whole.mean[:-1], whole.xx
     else:
         mean, centred = centre(X)
         gram = centred @ centred.T
-    eigenvalues, vectors = power_method(gram, m) or np.linalg.eigh(gram)
-    eigenvalues = eigenvalues[::-1][:m]
-    directions = vectors.T[::-1][:m]
-    if eigenvalues[-1] <= max(SMALLEST_SHARE * eigenvalues[0], SMALLEST_SQUARE):
-        return None
+    values, directions = lanczos(gram, m) or eigenpairs(gram, m)
+    if not _keeps_digits(values):
+        if n < d or not (found := through_scaled_columns(gram, m)):
+            return None
+        values, directions = found
     if n < d:  # these are the left singular vectors u, and v = Cᵀu / σ
-        directions = directions @ centred / np.sqrt(eigenvalues[:, None])
-    rest = max(gram.trace() - eigenvalues.sum(), 0)
-    return mean, directions, np.append(eigenvalues, rest) / (n - 1)
+        directions = directions @ centred / np.sqrt(values[:, None])
+    rest = max(gram.trace() - values.sum(), 0)
+    return mean, directions, np.append(values, rest) / (n - 1)
 
 
-def power_method(gram: Matrix, m: int) -> tuple[Vector, Matrix] | None:
-    """Return the last m results of `eigh(gram)`, or None if this way is not the quicker.
+def eigenpairs(matrix: Matrix, m: int) -> Eigenpairs:
+    """Return the m leading eigenvalues and eigenvectors of a symmetric matrix."""
+    values, vectors = np.linalg.eigh(matrix)
+    return values[::-1][:m], vectors.T[::-1][:m]
 
-    Multiplying by the matrix again and again turns a few vectors towards its leading eigenvectors.
-    That is quick if the eigenvalues soon fall away, and spare vectors help.
+
+def lanczos(gram: Matrix, m: int) -> Eigenpairs | None:
+    """Return `eigenpairs(gram, m)` by Lanczos's method, or None if that is not the quicker way.
+
+    Multiplying by the matrix again and again turns m vectors towards its leading eigenvectors.
+    Every product is kept, since the best blends of them all get there far sooner than the last.
     """
-    width = m + 10
-    rounds = len(gram) // (2 * width)  # together, about a third of the time of `eigh`
-    if rounds < 10 or gram.trace() <= SMALLEST_SQUARE:
+    d = len(gram)
+    if d < 30 * (m + 5):
         return None
-    basis = np.random.default_rng(0).normal(size=(len(gram), width))
-    for _ in range(rounds):
-        basis = np.linalg.qr(basis).Q
-        images = gram @ basis
-        values, blends = np.linalg.eigh(basis.T @ images)  # the best that this basis can offer
-        values, blends = values[-m:], blends[:, -m:]
-        vectors = basis @ blends
-        misses = lengths(images @ blends - vectors * values)  # ‖Gv − λv‖
-        if (misses <= 1e-13 * values[-1]).all():
-            return values, vectors
-        basis = images
+    basis = images = np.zeros((0, d))
+    block = np.random.default_rng(0).normal(size=(m, d))
+    next_look = 4 * m
+    while len(basis) < d / 2:
+        for _ in range(2):  # the second pass removes what rounding left of the first
+            block = np.linalg.qr((block - block @ basis.T @ basis).T).Q.T
+        basis = np.vstack([basis, block])
+        block = block @ gram
+        images = np.vstack([images, block])
+        if len(basis) >= next_look:
+            next_look += next_look // 3
+            values, blends = eigenpairs(basis @ images.T, m)
+            vectors = blends @ basis
+            misses = lengths((blends @ images).T - vectors.T * values)  # ‖Gv − λv‖
+            if (misses <= 1e-13 * values[0]).all():
+                return values, vectors
     return None
 
 
-def _centred_gram(X: Matrix) -> tuple[Vector, Matrix]:
-    """Return the mean and CᵀC, in one pass over blocks of rows that fit in the cache."""
-    n, d = X.shape
-    origin, _ = centre(X[:: max(1, n // 256)])  # near the mean, so that little cancels below
-    sums, gram = np.zeros(d), np.zeros((d, d))
-    for rows in row_blocks(n, min(d, 32)):
-        block = X[rows] - origin
-        sums += np.ones(len(block)) @ block
-        gram += block.T @ block
-    shift = sums / n
-    return origin + shift, gram - n * np.outer(shift, shift)
+def through_scaled_columns(gram: Matrix, m: int) -> Eigenpairs | None:
+    """Recover small eigenvalues that come only from unequal units, or return None.
+
+    With its columns scaled, the Gram matrix gives an accurate square root R. Since RᵀR = CᵀC,
+    the SVD of the small R has the same directions as that of the rows.
+    """
+    if gram.diagonal().min() <= SMALLEST_SQUARE:
+        return None
+    scale = np.sqrt(gram.diagonal())
+    values, vectors = eigenpairs(gram / scale / scale[:, None], len(gram))
+    if not _keeps_digits(values):
+        return None
+    _, singular_values, directions = np.linalg.svd(np.sqrt(values[:, None]) * vectors * scale)
+    return singular_values[:m] ** 2, directions[:m]
+
+
+def _keeps_digits(values: Vector) -> bool:
+    return bool(values[-1] > max(SMALLEST_SHARE * values[0], SMALLEST_SQUARE))
