@@ -8,12 +8,12 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sumsq.base.arrays import SMALLEST_SQUARE, Matrix, Vector, centre, is_rounding, lengths
+from sumsq.base.arrays import SMALLEST_SQUARE, Indices, Matrix, Vector, centre, is_rounding, lengths
 from sumsq.base.estimator import Transformer
 from sumsq.base.settings import as_choice, as_count, check_memory
 from sumsq.base.validation import Columns, as_categories
@@ -83,8 +83,8 @@ class MinMaxScaler(Scaler):
     """
 
     def _learn(self, X: Matrix, columns: Columns) -> None:
-        self.data_min_ = self._origin = X.min(axis=0)
-        self.data_max_ = X.max(axis=0)
+        self.data_min_ = self._origin = np.nanmin(X, axis=0)  # several times as quick as `min`
+        self.data_max_ = np.nanmax(X, axis=0)
         self.data_range_ = self.data_max_ - self.data_min_
         # The test is for a standard deviation, which is about a quarter of the range.
         constant = is_rounding(self.data_range_ / 4, self.data_min_, columns.epsilon)
@@ -161,17 +161,18 @@ def _check_size(n: int, count: int) -> None:
         )
 
 
-def indicators(labels: NDArray[Any], categories: NDArray[Any], name: str) -> NDArray[np.bool_]:
-    """Return a column for each category, which is true in the rows that have that label."""
-    position = {category: j for j, category in enumerate(categories.tolist())}
-    try:
-        codes = np.array([position[label] for label in labels.tolist()])
-    except KeyError as unseen:
-        raise ValueError(
-            f'Column "{name}" holds {unseen}, a category that fit never saw. It knows '
-            f"{and_more(categories.tolist())}. Drop those rows, or fit on rows that include it."
-        ) from None
-    return np.asarray(codes[:, None] == np.arange(len(categories)))
+def indicators(codes: list[Indices], widths: list[int]) -> Matrix:
+    """Return so many columns for each list of codes, with a 1 in the one that a code names.
+
+    A code of −1 stands for a baseline, which has no column (chapter 12).
+    """
+    result = np.zeros((len(codes[0]), sum(widths)), order="F")
+    first = 0
+    for code, width in zip(codes, widths, strict=True):
+        rows = np.flatnonzero(code >= 0)
+        result[rows, first + code[rows]] = 1
+        first += width
+    return result
 
 
 @dataclass(eq=False, repr=False)
@@ -194,15 +195,15 @@ class OneHotEncoder(Transformer):
 
     drop: str | None = None
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Learn the categories in each column of `X`. `y` is ignored."""
+    def _first_rows(self, X: ArrayLike) -> tuple[NDArray[Any], Columns]:
+        return as_categories(X)
+
+    def _learn(self, X: NDArray[Any], columns: Columns) -> None:
         dropped = int(as_choice(self.drop, "drop", [None, "first"]) == "first")
-        table, columns = as_categories(X)
         self.categories_ = [
-            _distinct(labels, name) for labels, name in zip(table.T, columns.labels(), strict=True)
+            _distinct(labels, name) for labels, name in zip(X.T, columns.labels(), strict=True)
         ]
         self._dropped = dropped
-        return self._fitted_on(columns)
 
     def _new_rows(self, X: ArrayLike) -> NDArray[Any]:
         """Match new rows to the fitted columns, as every estimator does, but keep their labels."""
@@ -212,13 +213,11 @@ class OneHotEncoder(Transformer):
         return columns.shaped(table.ravel() if np.asarray(given).ndim == 1 else table)
 
     def _apply(self, X: NDArray[Any]) -> Matrix:
-        width = sum(map(len, self.categories_))
-        check_memory(len(X), width, "The indicator columns", "Leave out names and identifiers.")
-        blocks = []
-        for j, name in enumerate(self._columns.labels()):
-            block = indicators(X[:, j], self.categories_[j], name)
-            blocks.append(block[:, self._dropped :])
-        return np.hstack(blocks, dtype=np.float64)
+        widths = [len(categories) - self._dropped for categories in self.categories_]
+        cure = "Leave out names and identifiers."
+        check_memory(len(X), sum(widths), "The indicator columns", cure)
+        columns = zip(X.T, self.categories_, self._columns.labels(), strict=True)
+        return indicators([_positions(*column) - self._dropped for column in columns], widths)
 
     def _rename(self, names: list[str]) -> list[str]:
         return [
@@ -233,3 +232,14 @@ def _distinct(labels: NDArray[Any], name: str) -> NDArray[Any]:
         return np.array(sorted(set(labels.tolist())), dtype=labels.dtype)
     except TypeError:
         raise ValueError(f'Column "{name}" mixes kinds of label. Use text or numbers.') from None
+
+
+def _positions(labels: NDArray[Any], categories: NDArray[Any], name: str) -> Indices:
+    position = {category: j for j, category in enumerate(categories.tolist())}
+    try:
+        return np.fromiter(map(position.__getitem__, labels.tolist()), np.intp)
+    except KeyError as unseen:
+        raise ValueError(
+            f'Column "{name}" holds {unseen}, a category that fit never saw. It knows '
+            f"{and_more(categories.tolist())}. Drop those rows, or fit on rows that include it."
+        ) from None

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sumsq.engine.gram import inverse_root, moments, pooled, triangular_factor
+from sumsq.engine.factors import inverse_root
+from sumsq.engine.gram import moments, pooled, triangular_factor
 from tests.regression.problems import random_problem
 
 

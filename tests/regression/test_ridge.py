@@ -110,3 +110,11 @@ def test_raw_powers_of_years_do_as_well_as_with_no_penalty(n, degree, alpha):
         for model in (Ridge(alpha).fit(X, y), plain)
     )
     assert ours < 1.2 * other
+
+
+@given(seeds, st.integers(4, 8), st.sampled_from([1e-12, 1e-4, 10]))
+def test_leave_one_out_in_unequal_units_equals_refitting_in_fractions(seed, decades, alpha):
+    X, y = random_problem(seed, 12, 3)
+    X = X * np.random.default_rng(seed).permutation(np.logspace(0, decades, 3))
+    expected = exact_leave_one_out(X, y, alpha)
+    assert_allclose(RidgeCV([alpha]).fit(X, y).mse_path_, expected, rtol=1e-6)

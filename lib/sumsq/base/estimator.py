@@ -105,29 +105,27 @@ class Estimator:
 class Transformer(Estimator):
     """An estimator that maps rows of features to new rows.
 
-    A subclass writes `_learn` (or its own `fit`), `_apply`, and `_rename` if its columns are new.
+    A subclass writes `_learn`, `_apply`, and `_rename` if its columns are new.
     """
 
     _kind: ClassVar[str] = "transformer"
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learn from the rows of `X`. `y` is ignored."""
-        values, columns = as_features(X)
-        self._learn(values, columns)
+        rows, columns = self._first_rows(X)
+        self._learn(rows, columns)
         return self._fitted_on(columns)
 
     def transform(self, X: ArrayLike) -> Any:
         """Return the transformed rows, with shape (n, number of output features)."""
-        rows = self._apply(self._new_rows(X))
-        if self._container() == "default":
-            return rows
-        index = getattr(X, "index", None) if hasattr(X, "iloc") else None
-        index = index if index is not None and len(index) == len(rows) else None
-        return require("pandas", "tables").DataFrame(rows, index, self.get_feature_names_out())
+        return self._contain(self._apply(self._new_rows(X)), X)
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Any:
         """Learn from `X`, and return it transformed."""
-        return self.fit(X).transform(X)
+        rows, columns = self._first_rows(X)
+        self._learn(rows, columns)
+        self._fitted_on(columns)
+        return self._contain(self._apply(rows), X)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         """Return the names of the output columns, from the given or the fitted input names."""
@@ -150,6 +148,16 @@ class Transformer(Estimator):
         sklearn = sys.modules.get("sklearn")  # its `set_config` chooses for every transformer
         chosen: str = sklearn.get_config()["transform_output"] if sklearn else "default"
         return as_choice(chosen, "scikit-learn's transform_output", CONTAINERS)
+
+    def _contain(self, result: Matrix, X: Any) -> Any:
+        """Return the result as an array, or as a DataFrame with the row labels of X."""
+        if self._container() == "default":
+            return result
+        index = X.index if hasattr(X, "iloc") and len(X) == len(result) else None
+        return require("pandas", "tables").DataFrame(result, index, self.get_feature_names_out())
+
+    def _first_rows(self, X: ArrayLike) -> tuple[Matrix, Columns]:
+        return as_features(X)
 
     def _learn(self, X: Matrix, columns: Columns) -> None:
         raise NotImplementedError

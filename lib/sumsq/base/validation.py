@@ -231,30 +231,39 @@ def _numbers(data: Any, name: str) -> NDArray[np.float64]:
 
 def _unbox(entries: NDArray[np.object_], name: str, names: Names) -> NDArray[np.float64]:
     """Convert Python objects to numbers. Text is refused even where it spells a number."""
-    missing = _gaps(entries)
-    foreign = ~missing & ~np.vectorize(_is_number, otypes=[bool])(entries)
-    if foreign.any():
-        first = entries[foreign][0]
-        what = "text" if isinstance(first, str) else "a value that is not a real number"
-        cure = "Convert it to numbers, or leave it out."
-        if name == "y" and isinstance(first, str) and (foreign | missing).all():
-            cure = "Predicting a category needs a classifier; regression needs numbers."
-        _refuse(foreign, name, names, f"{what} ({str(first)[:40]!r})", cure)
+    if not all(map(_is_number, _types(entries))):
+        missing = _gaps(entries)
+        numbers = np.vectorize(lambda entry: _is_number(type(entry)), otypes=[bool])(entries)
+        if (foreign := ~missing & ~numbers).any():
+            first = entries[foreign][0]
+            what = "text" if isinstance(first, str) else "a value that is not a real number"
+            cure = "Convert it to numbers, or leave it out."
+            if name == "y" and isinstance(first, str) and (foreign | missing).all():
+                cure = "Predicting a category needs a classifier; regression needs numbers."
+            _refuse(foreign, name, names, f"{what} ({str(first)[:40]!r})", cure)
+        entries = np.where(missing, np.nan, entries)
     try:
-        return np.where(missing, np.nan, entries).astype(np.float64)
+        return entries.astype(np.float64)
     except OverflowError:
         raise ValueError(f"{name} has a value too large to square. Use larger units.") from None
 
 
-def _is_number(entry: object) -> bool:
-    return hasattr(entry, "__float__") and not isinstance(entry, str | bytes | complex | np.ndarray)
+def _types(entries: NDArray[np.object_]) -> set[type]:
+    """Return the types present, which usually spare us a question about each entry."""
+    return set(map(type, entries.ravel(order="K")))
+
+
+def _is_number(kind: type) -> bool:
+    return hasattr(kind, "__float__") and not issubclass(kind, str | bytes | complex | np.ndarray)
 
 
 def _gaps(values: NDArray[Any]) -> NDArray[np.bool_]:
     """Mark the missing values in an array of any type."""
-    if values.dtype == object:
-        return np.asarray(np.vectorize(_is_missing, otypes=[bool])(values))
-    return np.asarray(values != values)  # true of NaN and NaT alone
+    if values.dtype != object:
+        return np.asarray(values != values)  # true of NaN and NaT alone
+    if _types(values) <= {str, int, bool}:  # none of which can be missing
+        return np.zeros(values.shape, bool)
+    return np.asarray(np.vectorize(_is_missing, otypes=[bool])(values))
 
 
 def _is_missing(entry: object) -> bool:

@@ -18,7 +18,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -70,14 +70,13 @@ class KMeans(Transformer):
     max_iter: int = 100_000
     random_state: Seed = None
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Find the clusters of the rows of `X`. `y` is ignored."""
-        values, columns = as_features(X)
+    def _learn(self, X: Matrix, columns: Columns) -> None:
+        """Do the work of `fit`, which has checked X."""
         k = as_count(self.n_clusters, "n_clusters")
         n_init = as_count(self.n_init, "n_init")
         metric = as_metric(self.metric)
         rng = as_generator(self.random_state)
-        points = lay_out(metric.measurable(values), metric)
+        points = lay_out(metric.measurable(X), metric)
         points.check_distinct(k)
 
         runs = (self._run(points, k, columns, rng) for _ in range(n_init))
@@ -87,13 +86,12 @@ class KMeans(Transformer):
                 f"Rows were still changing clusters after max_iter={self.max_iter} steps. "
                 "Raise it.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
         self.cluster_centers_, self.labels_ = best.state
         self.inertia_ = best.inertia
         self.n_iter_ = best.passes
         self._metric = metric
-        return self._fitted_on(columns)  # so that later rows must have the same columns
 
     def _run(self, points: Points, k: int, columns: Columns, rng: np.random.Generator) -> Run:
         """Start, search if asked to, and run Lloyd's algorithm to its fixed point."""

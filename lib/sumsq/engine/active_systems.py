@@ -3,7 +3,7 @@
 import numpy as np
 
 from sumsq.base.arrays import Indices, Matrix
-from sumsq.engine.gram import inverse_root
+from sumsq.engine.factors import inverse_root
 
 # Added to G's unit diagonal. Along a dependence between columns the step then becomes very long
 # instead of undefined, and ends where one of their weights reaches zero.

@@ -3,12 +3,11 @@
 import numpy as np
 
 from sumsq.base.arrays import SMALLEST_SQUARE, Matrix, Vector, centre, lengths
+from sumsq.engine.factors import eigenpairs, eigenpairs_in_any_units
 from sumsq.engine.gram import moments
 
 # An eigenvalue's error is about 1e-16 of the largest, so one above this share keeps ten digits.
 SMALLEST_SHARE = 1e-6
-
-Eigenpairs = tuple[Vector, Matrix]  # falling eigenvalues, and their eigenvectors as rows
 
 
 def leading_components(X: Matrix, m: int) -> tuple[Vector, Matrix, Vector] | None:
@@ -25,23 +24,21 @@ def leading_components(X: Matrix, m: int) -> tuple[Vector, Matrix, Vector] | Non
         mean, centred = centre(X)
         gram = centred @ centred.T
     values, directions = lanczos(gram, m) or eigenpairs(gram, m)
-    if not _keeps_digits(values):
-        if n < d or not (found := through_scaled_columns(gram, m)):
+    if values[-1] <= SMALLEST_SHARE * values[0]:
+        if n < d:
             return None
-        values, directions = found
+        values, directions, share = eigenpairs_in_any_units(gram, m)
+        if share <= SMALLEST_SHARE:
+            return None
+    if values[-1] <= SMALLEST_SQUARE:
+        return None
     if n < d:  # these are the left singular vectors u, and v = Cᵀu / σ
         directions = directions @ centred / np.sqrt(values[:, None])
     rest = max(gram.trace() - values.sum(), 0)
     return mean, directions, np.append(values, rest) / (n - 1)
 
 
-def eigenpairs(matrix: Matrix, m: int) -> Eigenpairs:
-    """Return the m leading eigenvalues and eigenvectors of a symmetric matrix."""
-    values, vectors = np.linalg.eigh(matrix)
-    return values[::-1][:m], vectors.T[::-1][:m]
-
-
-def lanczos(gram: Matrix, m: int) -> Eigenpairs | None:
+def lanczos(gram: Matrix, m: int) -> tuple[Vector, Matrix] | None:
     """Return `eigenpairs(gram, m)` by Lanczos's method, or None if that is not the quicker way.
 
     Multiplying by the matrix again and again turns m vectors towards its leading eigenvectors.
@@ -67,23 +64,3 @@ def lanczos(gram: Matrix, m: int) -> Eigenpairs | None:
             if (misses <= 1e-13 * values[0]).all():
                 return values, vectors
     return None
-
-
-def through_scaled_columns(gram: Matrix, m: int) -> Eigenpairs | None:
-    """Recover small eigenvalues that come only from unequal units, or return None.
-
-    With its columns scaled, the Gram matrix gives an accurate square root R. Since RᵀR = CᵀC,
-    the SVD of the small R has the same directions as that of the rows.
-    """
-    if gram.diagonal().min() <= SMALLEST_SQUARE:
-        return None
-    scale = np.sqrt(gram.diagonal())
-    values, vectors = eigenpairs(gram / scale / scale[:, None], len(gram))
-    if not _keeps_digits(values):
-        return None
-    _, singular_values, directions = np.linalg.svd(np.sqrt(values[:, None]) * vectors * scale)
-    return singular_values[:m] ** 2, directions[:m]
-
-
-def _keeps_digits(values: Vector) -> bool:
-    return bool(values[-1] > max(SMALLEST_SHARE * values[0], SMALLEST_SQUARE))

@@ -90,40 +90,6 @@ def shifted_blocks(X: Matrix, y: Vector, origin: Vector) -> Iterator[tuple[Matri
         yield X[rows] - origin[:-1], y[rows] - origin[-1]
 
 
-def inverse_root(gram: Matrix) -> tuple[Matrix, float, float]:
-    """Return a root of the inverse (root @ root.T), and the least and greatest eigenvalues.
-
-    By Cholesky's method gram = RᵀR, so the root is R⁻¹. If that fails, the least is given as 0.
-    """
-    try:
-        R = np.linalg.cholesky(gram).T
-        root = _invert_triangle(R)
-        return root, (1 / _greatest_stretch(root)) ** 2, _greatest_stretch(R) ** 2
-    except np.linalg.LinAlgError:
-        return gram, 0, 1
-
-
-def _invert_triangle(R: Matrix) -> Matrix:
-    """Invert an upper triangular matrix by halves. NumPy's `inv` would work through the zeros."""
-    if len(R) <= 64:
-        return np.linalg.inv(R)
-    half = len(R) // 2
-    top, bottom = _invert_triangle(R[:half, :half]), _invert_triangle(R[half:, half:])
-    corner = -top @ R[:half, half:] @ bottom
-    return np.block([[top, corner], [np.zeros_like(corner.T), bottom]])
-
-
-def _greatest_stretch(M: Matrix) -> float:
-    """Return the largest singular value, or for a large matrix an estimate of it."""
-    if len(M) <= 32:
-        return float(np.linalg.svd(M, compute_uv=False)[0])
-    v = M[np.vecdot(M, M).argmax()]
-    for _ in range(8):  # each pass through M turns v towards the most stretched direction
-        u = M @ (v / np.linalg.norm(v))
-        v = (u / np.linalg.norm(u)) @ M
-    return float(np.linalg.norm(v))
-
-
 def check_spread(X: Matrix, y: Vector, squares: Vector) -> None:
     """Refuse a column of [X y] that varies, yet whose centred sum of `squares` has underflowed."""
     for j in np.flatnonzero(squares < SMALLEST_SQUARE):

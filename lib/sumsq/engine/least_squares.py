@@ -16,7 +16,8 @@ from sumsq.base.arrays import (
     row_blocks,
 )
 from sumsq.engine.dependence import Mask, RowSpace, rounding_level, row_space
-from sumsq.engine.gram import Moments, inverse_root, moments, triangular_factor, upper_triangle
+from sumsq.engine.factors import inverse_root
+from sumsq.engine.gram import Moments, moments, triangular_factor, upper_triangle
 from sumsq.engine.precision import power_of_two, update_residual
 
 

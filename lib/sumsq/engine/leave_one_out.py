@@ -3,10 +3,13 @@
 Leaving a row out divides its residual by 1 − h, where h is its leverage. We call 1 − h its `room`.
 """
 
+import math
+
 import numpy as np
 
 from sumsq.base.arrays import EPSILON, Matrix, Vector, centre, lengths, row_blocks
 from sumsq.engine.dependence import row_space
+from sumsq.engine.factors import eigenpairs, eigenpairs_in_any_units
 from sumsq.engine.gram import Moments, check_spread, moments, shifted_blocks
 
 TRUSTED = 1e-7  # the largest relative error that we accept in an eigenvalue plus α
@@ -42,14 +45,18 @@ def leave_one_out(
 def errors_from_gram(X: Matrix, y: Vector, alphas: Vector, m: Moments) -> Vector | None:
     """Work in the eigenvectors of XᵀX. Return None if that would lose too many digits."""
     check_spread(X, y, m.gram.diagonal())
-    squares, V = np.linalg.eigh(m.xx)
-    if (doubt := _doubt(squares, alphas)) > TRUSTED:
+    squares, Vt = eigenpairs(m.xx, len(m.xx))
+    doubt = _doubt(squares, alphas)
+    if doubt > TRUSTED:  # perhaps only because the columns' units differ
+        squares, Vt, share = eigenpairs_in_any_units(m.xx, len(m.xx))
+        doubt = EPSILON / max(share, EPSILON) + math.sqrt(EPSILON * _doubt(squares, alphas))
+    if doubt > TRUSTED:
         return None
     inverse = 1 / (squares.clip(0) + alphas[:, None])  # a row for each α
-    weights = inverse * (m.xy @ V)
+    weights = inverse * (Vt @ m.xy)
     mean_square = np.zeros(len(alphas))
     for block, target in shifted_blocks(X, y, m.mean):
-        Z = V.T @ block.T
+        Z = Vt @ block.T
         errors = weights @ Z
         errors -= target
         room = -inverse @ np.square(Z, out=Z)
@@ -91,4 +98,4 @@ def errors_from_basis(U: Matrix, squares: Vector, y: Vector, alphas: Vector) -> 
 
 def _doubt(squares: Vector, alphas: Vector) -> float:
     """Return the worst relative error of λ + α. Each λ is uncertain by ε times the largest."""
-    return EPSILON * float(squares[-1]) / float(max(squares[0], 0) + alphas.min())
+    return EPSILON * float(squares.max()) / float(max(squares.min(), 0) + alphas.min())

@@ -15,7 +15,8 @@ import numpy as np
 from sumsq.base.arrays import Matrix, Vector, centre, lengths, row_blocks
 from sumsq.base.exceptions import ConvergenceWarning
 from sumsq.engine.dependence import rounding_level
-from sumsq.engine.gram import check_finite, inverse_root
+from sumsq.engine.factors import inverse_root
+from sumsq.engine.gram import check_finite
 from sumsq.engine.least_squares import least_squares
 
 MOST_STEPS = 200  # ten are usual, and a weight on its way to infinity gains about 1 at each
