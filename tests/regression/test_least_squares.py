@@ -177,3 +177,10 @@ def test_a_tiny_penalty_gives_a_constant_column_no_weight(seed):
     X, y = random_problem(seed)
     model = Ridge(1e-10).fit(np.insert(X, 2, 2.0**24, axis=1), y)
     assert_allclose(theta_of(model), np.insert(exact(X, y, 1e-10), 3, 0), atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", [24, 26, 34, 49])
+def test_a_wide_ridge_fit_whose_rows_cancel_keeps_its_digits(seed):
+    X, y = dependent(seed, 5, 6, 2, doublings=3 * (seed % 8))
+    theta = least_squares(X, y, 1, intercept=False).theta
+    assert relative_error(theta, exact(X, y, 1, False), X) < 1e-11

@@ -189,6 +189,9 @@ def solve_dual(
         step = root @ ((y - X @ w - alpha * dual) @ root)
         dual += step
         w += step @ X
+    # Under a penalty, rows that nearly repeat get large dual weights, which cancel in Xᵀ(dual).
+    if alpha and math.sqrt(largest) * length(dual) > 1e4 * length(w):
+        return None
     # A weight is determined only if its axis lies in the row space. A penalty determines them all.
     inside = np.ones(d)
     if not alpha:
