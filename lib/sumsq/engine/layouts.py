@@ -194,12 +194,13 @@ def quick_distances(X: Matrix, centres: Matrix, metric: Metric) -> Matrix:
 def cluster_sums(X: Matrix, labels: Labels, k: int) -> Matrix:
     """Return the sum of each cluster's rows."""
     d = X.shape[1]
-    if k <= 32 < d:  # for few clusters of wide rows, one matrix product is quicker
-        return np.asarray((labels == np.arange(k)[:, None]) @ X)
     sums = np.zeros((k, d))
     for rows in row_blocks(len(X), d):
-        places = labels[rows, None] * d + np.arange(d)  # where each entry belongs in sums
-        sums += np.bincount(places.ravel(), X[rows].ravel(), k * d).reshape(k, d)
+        if k <= 20:  # for few clusters, a product with their indicators is the quicker
+            sums += (labels[rows] == np.arange(k)[:, None]) @ X[rows]
+        else:
+            places = labels[rows, None] * d + np.arange(d)  # where each entry belongs in sums
+            sums += np.bincount(places.ravel(), X[rows].ravel(), k * d).reshape(k, d)
     return sums
 
 
