@@ -22,6 +22,9 @@ def principal_components(X: Matrix) -> tuple[Vector, Matrix, Vector]:
     return mean, directions, singular_values**2 / (len(X) - 1)
 
 
+# The method ends here. The estimator settles the signs, and tries a quicker route first.
+
+
 def fix_signs(directions: Matrix) -> Matrix:
     """Of a direction and its opposite, choose the one whose largest entry is positive."""
     # Rounded, so that the first of two equal entries wins on every machine.
@@ -65,9 +68,10 @@ class PCA(Transformer):
             raise ValueError(
                 f"n_components={m}, but {n:,} rows of {d:,} features have {min(n, d):,}. Lower it."
             )
-        # The quick route gives None if it would lose digits. Both routes' variances add up to the
-        # total, though the quick one lumps together those that were not asked for.
-        mean, directions, variances = leading_components(X, m) or principal_components(X)
+        found = leading_components(X, m)  # m variances, and then the sum of all the others
+        if found is None:  # the quick route would lose digits
+            found = principal_components(X)
+        mean, directions, variances = found
         # Values such as 0.3 and 0.1 + 0.2 differ by rounding alone. If even the first component
         # moves no column by more than that, its direction means nothing.
         moves = np.sqrt(variances[0]) * np.abs(directions[0])

@@ -1,5 +1,6 @@
 """Results for people to read: a small table, a short list, and text that stays text."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -42,6 +43,20 @@ class TextTable:
             f'<div class="sumsq-table"><table><thead><tr>{head}</tr></thead>'
             f"<tbody>{body}</tbody></table>{note}</div>"
         )
+
+
+class Tabular(ABC):
+    """A result that displays as its `table`."""
+
+    @abstractmethod
+    def table(self) -> TextTable:
+        """Return the result as formatted cells."""
+
+    def __repr__(self) -> str:
+        return repr(self.table())
+
+    def _repr_html_(self) -> str:
+        return self.table()._repr_html_()
 
 
 def and_more(names: Sequence[object], most: int = 5) -> str:

@@ -51,7 +51,7 @@ def train_test_split(
     order = as_generator(random_state).permutation(n) if shuffle else np.arange(n)
     train, test = order[:-n_test], order[-n_test:]
     parts = []
-    for table in tables.values():
+    for table in tables.values():  # `take` is table[rows], for arrays and DataFrames alike
         parts += [table.take(train, axis=0), table.take(test, axis=0)]
     return parts
 

@@ -23,16 +23,6 @@ from sumsq.display import and_more
 MOST_PRODUCTS = 100_000
 
 
-def mean_and_deviation(X: Matrix) -> tuple[Vector, Vector]:
-    """Return `X.mean(axis=0)` and `X.std(axis=0)`, exact for a constant column, in any units."""
-    mean, centred = centre(X)
-    squares = np.einsum("ij,ij->j", centred, centred)  # each column's sum of squares
-    deviation = np.sqrt(squares / len(X))
-    tiny = squares < SMALLEST_SQUARE  # these squares may have underflowed
-    deviation[tiny] = lengths(centred[:, tiny]) / math.sqrt(len(X))
-    return mean, deviation
-
-
 class Scaler(Transformer):
     """Maps each column to (x - origin) / unit."""
 
@@ -52,7 +42,7 @@ class Scaler(Transformer):
 
 
 class StandardScaler(Scaler):
-    """Give each column mean 0 and standard deviation 1, dividing by n as `np.std` does.
+    """Give each column mean 0 and standard deviation 1: `(X - X.mean(0)) / X.std(0)`.
 
     A column that is constant, or constant but for rounding, becomes 0.
 
@@ -93,6 +83,16 @@ class MinMaxScaler(Scaler):
         self.min_ = -self.data_min_ / self._unit
 
 
+def mean_and_deviation(X: Matrix) -> tuple[Vector, Vector]:
+    """Return `X.mean(axis=0)` and `X.std(axis=0)`, exact for a constant column, in any units."""
+    mean, centred = centre(X)
+    squares = np.einsum("ij,ij->j", centred, centred)  # each column's sum of squares
+    deviation = np.sqrt(squares / len(X))
+    tiny = squares < SMALLEST_SQUARE  # these squares may have underflowed
+    deviation[tiny] = lengths(centred[:, tiny]) / math.sqrt(len(X))
+    return mean, deviation
+
+
 def terms(d: int, degree: int) -> list[tuple[int, ...]]:
     """List every choice of one to `degree` of the d features. (0, 0, 2) stands for x₀² x₂."""
     sizes = range(1, degree + 1)
@@ -106,7 +106,9 @@ def products(X: Matrix, degree: int) -> Matrix:
     result[:, : X.shape[1]] = X
     for term, j in position.items():
         if len(term) > 1:
-            np.multiply(result[:, position[term[:-1]]], result[:, term[-1]], out=result[:, j])
+            earlier = result[:, position[term[:-1]]]
+            feature = result[:, term[-1]]
+            np.multiply(earlier, feature, out=result[:, j])
     return result
 
 
@@ -162,9 +164,9 @@ def _check_size(n: int, count: int) -> None:
 
 
 def indicators(codes: list[Indices], widths: list[int]) -> Matrix:
-    """Return so many columns for each list of codes, with a 1 in the one that a code names.
+    """Return chapter 12's `code[:, None] == np.arange(width)` for each feature, side by side.
 
-    A code of −1 stands for a baseline, which has no column (chapter 12).
+    A code is the number of a row's category. The baseline has the code −1, and so no column.
     """
     result = np.zeros((len(codes[0]), sum(widths)), order="F")
     first = 0
@@ -216,8 +218,11 @@ class OneHotEncoder(Transformer):
         widths = [len(categories) - self._dropped for categories in self.categories_]
         cure = "Leave out names and identifiers."
         check_memory(len(X), sum(widths), "The indicator columns", cure)
-        columns = zip(X.T, self.categories_, self._columns.labels(), strict=True)
-        return indicators([_positions(*column) - self._dropped for column in columns], widths)
+        codes = [
+            _positions(X[:, j], self.categories_[j], name) - self._dropped  # a baseline becomes −1
+            for j, name in enumerate(self._columns.labels())
+        ]
+        return indicators(codes, widths)
 
     def _rename(self, names: list[str]) -> list[str]:
         return [
@@ -237,7 +242,7 @@ def _distinct(labels: NDArray[Any], name: str) -> NDArray[Any]:
 def _positions(labels: NDArray[Any], categories: NDArray[Any], name: str) -> Indices:
     position = {category: j for j, category in enumerate(categories.tolist())}
     try:
-        return np.fromiter(map(position.__getitem__, labels.tolist()), np.intp)
+        return np.array([position[label] for label in labels.tolist()])
     except KeyError as unseen:
         raise ValueError(
             f'Column "{name}" holds {unseen}, a category that fit never saw. It knows '

@@ -71,7 +71,7 @@ def test_a_column_of_two_values_is_left_out():
         without, found = judge(X), judge(np.column_stack([rng.integers(2, size=120), X]))
         assert_array_equal(found.labels, without.labels)
         assert_array_equal(found.columns, without.columns + 1)
-        assert_array_equal(found.gap_columns, without.gap_columns + 1)
+        assert_array_equal(found.valley_columns, without.valley_columns + 1)
         assert "Left out x0" in repr(found)
 
 

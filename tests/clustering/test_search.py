@@ -7,11 +7,11 @@ from sklearn import cluster, datasets
 
 from benchmarks.recovery import BLOBS, finds_every_cluster
 from sumsq import KMeans, StandardScaler, adjusted_rand_score
+from sumsq.clustering.hartigan import move_single_rows
 from sumsq.clustering.lloyd import State, inertia
 from sumsq.clustering.search import local_search, prune, settle
 from sumsq.clustering.seeding import cost_table, greedy_start, plus_plus_start, random_start
 from sumsq.datasets import make_blobs
-from sumsq.engine.hartigan import move_single_rows
 from tests.clustering.samples import table
 
 

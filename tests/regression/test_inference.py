@@ -11,6 +11,7 @@ from benchmarks.digits import SETS, digits, read_nist
 from sumsq import DependentColumnsWarning, regression_summary
 from sumsq.regression.descent import design_matrix
 from sumsq.regression.inference import (
+    cooks_distances,
     f_statistic,
     leverages,
     robust_standard_errors,
@@ -163,6 +164,7 @@ def test_the_summary_agrees_with_the_plain_formulas(seed):
     X, y = random_problem(seed)
     A, summary = design_matrix(X), regression_summary(X, y)
     assert_allclose(summary.leverage, leverages(A))
+    assert_allclose(summary.cooks_distance, cooks_distances(A, y))
     assert_allclose(summary.standard_errors, standard_errors(A, y))
     robust = regression_summary(X, y, robust=True)
     assert_allclose(robust.standard_errors, robust_standard_errors(A, y))

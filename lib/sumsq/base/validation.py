@@ -38,6 +38,10 @@ class Columns:
         """Return the names, or x0, x1, ... for columns without names."""
         return list(self.names or (f"x{j}" for j in range(self.count)))
 
+    def with_target(self, y: ArrayLike) -> "Columns":
+        """Return these columns, with a note of whether y came as a column."""
+        return replace(self, column_target=np.asarray(y).ndim == 2)
+
     def match(self, X: Any) -> Matrix:
         """Check new rows against these columns; a DataFrame's are matched by name."""
         return self.shaped(_numbers(self.by_name(X), "X"))
@@ -89,7 +93,7 @@ def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector, Columns]:
     target = as_vector(y)
     check_same_length(X=features, y=target)
     check_same_order(X=X, y=y)
-    return features, target, replace(columns, column_target=np.asarray(y).ndim == 2)
+    return features, target, columns.with_target(y)
 
 
 def as_weights(sample_weight: ArrayLike, X: Any) -> Vector:

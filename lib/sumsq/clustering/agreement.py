@@ -1,6 +1,5 @@
 """Compare two labellings of the same rows, whatever their labels are called."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sumsq.base.arrays import Labels
 from sumsq.base.validation import as_labels, check_same_length, check_same_order
-from sumsq.display import TextTable
+from sumsq.results.clustering import CrossTable
 
 # Far more counts than anyone can read; past it, one of the arguments is not a set of labels.
 MOST_COUNTS = 10_000_000
@@ -23,16 +22,20 @@ def adjusted_rand_index(first: Labels, second: Labels) -> float:
     N = n * (n - 1) // 2
     P = pairs_together(first)
     Q = pairs_together(second)
-    T = pairs_together(first.astype(np.int64) * n + second)  # one number for the two labels
+    T = pairs_together(first.astype(np.int64) * n + second)  # the labels as two digits, base n
     if T == P == Q:  # the same groups, which includes every case of 0/0
         return 1.0
-    return 2 * (T * N - P * Q) / ((P + Q) * N - 2 * P * Q)  # in whole numbers, which are exact
+    # Top and bottom are multiplied by 2N, which leaves whole numbers, and those are exact.
+    return 2 * (T * N - P * Q) / ((P + Q) * N - 2 * P * Q)
 
 
 def pairs_together(labels: NDArray[np.integer[Any]]) -> int:
-    """Return the number of pairs of rows that share a label."""
+    """Return the number of pairs of rows that share a label. A group of m has m(m − 1)/2."""
     sizes = np.unique(labels, return_counts=True)[1].astype(np.int64)
     return int(sizes @ (sizes - 1)) // 2
+
+
+# The method ends here. What follows takes labels of any kind, and checks them.
 
 
 def adjusted_rand_score(labels_true: ArrayLike, labels_pred: ArrayLike) -> float:
@@ -43,25 +46,6 @@ def adjusted_rand_score(labels_true: ArrayLike, labels_pred: ArrayLike) -> float
     """
     (_, first), (_, second) = _two_labellings(labels_true, labels_pred)
     return adjusted_rand_index(first, second)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class CrossTable:
-    """`counts[i, j]` rows have both the label `rows[i]` and the label `columns[j]`."""
-
-    counts: NDArray[np.intp]
-    rows: NDArray[Any]
-    columns: NDArray[Any]
-
-    def _table(self) -> TextTable:
-        lines = zip(self.rows, self.counts.tolist(), strict=True)
-        return TextTable(["", *self.columns], ([name, *counts] for name, counts in lines))
-
-    def __repr__(self) -> str:
-        return repr(self._table())
-
-    def _repr_html_(self) -> str:
-        return self._table()._repr_html_()
 
 
 def cross_tabulate(labels_true: ArrayLike, labels_pred: ArrayLike) -> CrossTable:

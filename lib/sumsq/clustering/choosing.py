@@ -11,24 +11,7 @@ from sumsq.base.validation import as_matrix
 from sumsq.clustering.distances import as_metric
 from sumsq.clustering.kmeans import KMeans
 from sumsq.clustering.silhouette import all_silhouettes, check_silhouette_rows
-from sumsq.display import TextTable
-
-
-class KChoice(TextTable):
-    """What `choose_k` found."""
-
-    def __init__(self, models: dict[int, KMeans], scores: dict[int, float]) -> None:
-        ks = sorted(models)
-        self.ks = np.array(ks)
-        self.models = {k: models[k] for k in ks}
-        self.inertias = np.array([models[k].inertia_ for k in ks])
-        self.silhouettes = np.array([scores.get(k, np.nan) for k in ks])
-        self.best_k = ks[np.nanargmax(self.silhouettes)]
-        rows = (
-            [k, f"{models[k].inertia_:.7g}", f"{scores[k]:.4f}" if k in scores else "–"] for k in ks
-        )
-        note = f"The silhouette is highest at k = {self.best_k}."
-        super().__init__(["k", "inertia", "silhouette"], rows, note)
+from sumsq.results.clustering import KChoice
 
 
 def choose_k(
@@ -53,10 +36,14 @@ def choose_k(
             "Put such a k in ks."
         )
     # The largest k goes first, so that too few distinct rows are refused before any work.
-    models = {k: KMeans(k, metric=metric, random_state=random_state).fit(X) for k in reversed(ks)}
-    labellings = [models[k].labels_ for k in scored]
+    fits = {k: KMeans(k, metric=metric, random_state=random_state).fit(X) for k in reversed(ks)}
+    labellings = [fits[k].labels_ for k in scored]
     scores = all_silhouettes(measure.prepare(values), labellings, measure).mean(axis=1)
-    return KChoice(models, dict(zip(scored, scores, strict=True)))
+    silhouettes = np.full(len(ks), np.nan)
+    silhouettes[np.isin(ks, scored)] = scores
+    models = {k: fits[k] for k in ks}
+    inertias = np.array([fits[k].inertia_ for k in ks])
+    return KChoice(np.array(ks), models, inertias, silhouettes, best_k=scored[scores.argmax()])
 
 
 def as_ks(ks: Iterable[int]) -> list[int]:

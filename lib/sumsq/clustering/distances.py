@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sumsq.base import arrays
-from sumsq.base.arrays import SMALLEST_SQUARE, Labels, Matrix, Vector
+from sumsq.base.arrays import Labels, Matrix, Vector
 from sumsq.base.settings import as_choice
 
 Cost: TypeAlias = Callable[[Matrix, Matrix], Vector]
@@ -44,8 +44,21 @@ def medians(X: Matrix, labels: Labels, k: int) -> Matrix:
     return np.array([np.median(X[labels == j], axis=0) for j in range(k)])
 
 
+def unit_rows(X: Matrix, name: str = "X") -> Matrix:
+    """Return the rows scaled to length 1."""
+    largest = np.abs(X).max(axis=1, keepdims=True)
+    if not largest.all():
+        raise ValueError(
+            f"{name} has only zeros in row {largest.argmin()}, so that row has no direction. "
+            "Drop it, or use another metric than cosine."
+        )
+    unit: Matrix = X / largest  # first, so that no square underflows
+    unit /= np.sqrt(np.vecdot(unit, unit))[:, None]
+    return unit
+
+
 def cosine_distance(X: Matrix, centre: Matrix) -> Vector:
-    """Return 1 − x·c for rows and a centre of unit length."""
+    """Return 1 − x·c for rows and a centre that have been through `unit_rows`."""
     # ‖x − c‖² = ‖x‖² − 2x·c + ‖c‖² = 2 − 2x·c. This form keeps its digits when x·c is near 1.
     return squared_distance(X, centre) / 2
 
@@ -58,19 +71,6 @@ def directions(X: Matrix, labels: Labels, k: int) -> Matrix:
 def onto_sphere(centres: Matrix) -> Matrix:
     """Scale means to length 1. Where the rows cancel exactly, any direction will do."""
     return unit_rows(np.where(centres.any(axis=1, keepdims=True), centres, 1.0))
-
-
-def unit_rows(X: Matrix, name: str = "X") -> Matrix:
-    """Return the rows scaled to length 1."""
-    largest = np.abs(X).max(axis=1, keepdims=True)
-    if not largest.all():
-        raise ValueError(
-            f"{name} has only zeros in row {largest.argmin()}, so that row has no direction. "
-            "Drop it, or use another metric than cosine."
-        )
-    unit: Matrix = X / largest  # first, so that no square underflows
-    unit /= np.sqrt(np.vecdot(unit, unit))[:, None]
-    return unit
 
 
 def unchanged(X: Matrix, name: str = "X") -> Matrix:
@@ -91,15 +91,6 @@ class Metric:
     update: Update
     distance: Callable[[Matrix], Matrix] = unchanged
     prepare: Callable[..., Matrix] = unchanged
-
-    def measurable(self, X: Matrix) -> Matrix:
-        """Return the prepared rows, unless they are so small that their costs would round to 0."""
-        X = self.prepare(X)
-        origin = np.zeros(X.shape[1])
-        first_is_tiny = self.cost(X[0], origin) < SMALLEST_SQUARE  # if not, look no further
-        if first_is_tiny and self.cost(X, origin).max() < SMALLEST_SQUARE and X.any():
-            raise ValueError("Every value in X is too small to square. Use smaller units.")
-        return X
 
 
 EUCLIDEAN = Metric("euclidean", squared_distance, means, distance=np.sqrt)

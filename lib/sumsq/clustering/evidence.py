@@ -7,20 +7,22 @@ keep any valley that lies along one column, so the columns get a look of their o
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from sumsq.base.arrays import Indices, Labels, Matrix, Seed, Vector, centre
+from sumsq.base import arrays
+from sumsq.base.arrays import Indices, Labels, Matrix, Seed, Vector
 from sumsq.base.settings import as_count, as_generator
 from sumsq.base.validation import as_features
-from sumsq.clustering.choosing import KChoice, as_ks, choose_k
+from sumsq.clustering.choosing import as_ks, choose_k
 from sumsq.clustering.gap import standard_errors
 from sumsq.clustering.kmeans import KMeans
 from sumsq.clustering.seeding import cost_table
-from sumsq.display import TextTable, and_more
 from sumsq.engine.distinct import count_distinct
+from sumsq.results.clustering import Evidence
 
 # These marks were set by trial. docs/accuracy.md has the rule's error rates on other tables.
 LEAST_LEAD = 0.05  # beyond its standard error
@@ -32,16 +34,19 @@ MOST_ROWS = 1_000
 def one_cloud_like(X: Matrix, rng: np.random.Generator) -> Matrix:
     """Return one cloud with the values of each column of X, and about its rank correlations."""
     n = len(X)
-    ranks = X.argsort(axis=0).argsort(axis=0)
-    normal = rng.normal(size=(n, n)) @ (ranks - (n - 1) / 2)  # correlated as the ranks are
-    order = normal.argsort(axis=0).argsort(axis=0)
-    return np.take_along_axis(np.sort(X, axis=0), order, axis=0)
+    R = ranks(X) - (n - 1) / 2
+    normal = rng.normal(size=(n, n)) @ R  # each row is a random mix of R's, with covariance RᵀR
+    return np.take_along_axis(np.sort(X, axis=0), ranks(normal), axis=0)
 
 
-def depth(peak: ArrayLike, valley: ArrayLike) -> Vector:
-    """Return (p − m)/√(p + m): how far one count lies below another, in standard errors."""
-    result: Vector = np.subtract(peak, valley) / np.sqrt(np.maximum(np.add(peak, valley), 1))
-    return result
+def ranks(X: Matrix) -> Indices:
+    """Return the place that each value would have if its column were sorted."""
+    return X.argsort(axis=0).argsort(axis=0)
+
+
+def depth(u: int, v: int) -> float:
+    """Return how far a valley's count v lies below a peak's count u, in standard errors."""
+    return (u - v) / math.sqrt(max(u + v, 1))
 
 
 def valley_depth(X: Matrix, centres: Matrix, labels: Labels) -> float:
@@ -57,7 +62,14 @@ def valley_depth(X: Matrix, centres: Matrix, labels: Labels) -> float:
         first, middle, last = np.histogram(along, [-0.25, 0.25, 0.75, 1.25])[0]
         peaks += min(first, last)
         valleys += middle
-    return float(depth(peaks, valleys))
+    return depth(peaks, valleys)
+
+
+def is_clear(ks: Indices, leads: Vector, errors: Vector, depths: Vector) -> NDArray[np.bool_]:
+    """Say which k pass both tests."""
+    leading = leads > LEAST_LEAD + errors
+    parted = depths > LEAST_DEPTH + MORE_DEPTH * (ks - 2)
+    return leading & parted
 
 
 def column_depth(column: Vector) -> float:
@@ -68,8 +80,8 @@ def column_depth(column: Vector) -> float:
         counts = np.histogram(column, np.linspace(low, high, bins + 1))[0]
         for i in range(1, bins - 1):
             peak = min(counts[:i].max(), counts[i + 1 :].max())  # the lower of the two sides
-            if counts[i] <= peak / 2:
-                deepest = max(deepest, float(depth(peak, counts[i])))
+            if counts[i] <= peak / 2:  # among many rows, even a slight dip is many errors deep
+                deepest = max(deepest, depth(peak, counts[i]))
     return deepest
 
 
@@ -99,40 +111,9 @@ def category_columns(X: Matrix) -> Indices:
     where most columns are answers of yes or no, any groups must be sought in those.
     """
     counts = np.array([len(np.unique(column)) for column in X.T])
-    categories = np.flatnonzero(counts == 2)
-    return categories if len(categories) <= np.sum(counts > 2) else categories[:0]
-
-
-class Evidence(TextTable):
-    """The two tests for each k, and the conclusion that `find_clusters` draws from them."""
-
-    def __init__(self, X: Matrix, choice: KChoice, references: Matrix, columns: Indices) -> None:
-        self.ks = choice.ks
-        self.inertias = choice.inertias
-        self.silhouettes = choice.silhouettes
-        self.leads = choice.silhouettes - references.mean(axis=0)
-        self.standard_errors = standard_errors(references)
-        fits = choice.models.values()
-        self.depths = np.array([valley_depth(X, fit.cluster_centers_, fit.labels_) for fit in fits])
-        leading = self.leads > LEAST_LEAD + self.standard_errors
-        parted = self.depths > LEAST_DEPTH + MORE_DEPTH * (self.ks - 2)
-        self.clear = leading & parted
-        self.gap_columns = columns[columns_with_valleys(X)]
-        by_k = zip(self.ks, self.silhouettes, self.leads, self.depths, self.clear, strict=True)
-        rows = (
-            [k, f"{score:z.3f}", f"{lead:z.3f}", f"{deep:z.1f}", "yes" if clear else "no"]
-            for k, score, lead, deep, clear in by_k
-        )
-        super().__init__(["k", "silhouette", "lead", "depth", "clear"], rows)
-
-    def _conclude(self, model: KMeans, columns: Indices, note: str) -> Evidence:
-        self.model = model
-        self.columns = columns
-        self.note = note
-        self.labels = model.labels_
-        self.k = model.n_clusters
-        self.has_clusters = self.k > 1
-        return self
+    if np.sum(counts == 2) > np.sum(counts > 2):
+        return np.array([], np.intp)
+    return np.flatnonzero(counts == 2)
 
 
 def find_clusters(
@@ -148,7 +129,7 @@ def find_clusters(
     The result displays as a table. It has `has_clusters`, `k` (1 if there are none), every row's
     `labels`, and the `model`, a `KMeans` fitted on `X[:, columns]`. The evidence is in the arrays
     `ks`, `inertias`, `silhouettes`, `leads`, `standard_errors`, `depths`, `clear` and
-    `gap_columns` (those with a valley).
+    `valley_columns`.
 
     >>> rows = np.random.default_rng(0).normal(size=(80, 2))
     >>> find_clusters(rows, random_state=0).has_clusters
@@ -163,43 +144,55 @@ def find_clusters(
     seed = int(rng.integers(2**31))  # the fits draw from this, and leave rng to the references
     sample = values[rng.permutation(len(values))[:MOST_ROWS]]
     categories = category_columns(sample)
-    columns = np.setdiff1d(range(names.count), categories)
-    most = count_distinct(sample[:, columns], enough=max(2, len(sample) // 5))
-    if not (ks := [k for k in as_ks(ks) if 2 <= k <= most and k < len(sample)]):
+    measured = np.setdiff1d(range(names.count), categories)
+    most = count_distinct(sample[:, measured], enough=max(2, len(sample) // 5))
+    ks = [k for k in as_ks(ks) if 2 <= k <= most and k < len(sample)]
+    if not ks:
         raise ValueError(
             f"No k in ks can be tried on {len(values):,} rows. A k must be at least 2, and needs "
             "as many distinct rows; above 2 it needs five rows for each cluster."
         )
-    mean, centred = centre(sample)
-    rows = np.column_stack([unround(column, rng) for column in centred.T[columns]])
+    mean, centred = arrays.centre(sample)
+    rows = np.column_stack([unround(centred[:, j], rng) for j in measured])
 
+    # Step 1: find which k are clear.
     choice = choose_k(rows, ks, random_state=seed)
-    clouds = (one_cloud_like(rows, rng) for _ in range(n_references))
-    references = [choose_k(cloud, ks, random_state=seed).silhouettes for cloud in clouds]
-    found = Evidence(rows, choice, np.array(references), columns)
+    clouds = [one_cloud_like(rows, rng) for _ in range(n_references)]
+    references = np.array([choose_k(cloud, ks, random_state=seed).silhouettes for cloud in clouds])
+    leads = choice.silhouettes - references.mean(axis=0)
+    errors = standard_errors(references)
+    fits = choice.models.values()
+    depths = np.array([valley_depth(rows, fit.cluster_centers_, fit.labels_) for fit in fits])
+    clear = is_clear(choice.ks, leads, errors, depths)
 
-    if found.clear.any():
-        k = ks[np.where(found.clear, found.silhouettes, -np.inf).argmax()]
-        note = f"Found {k} clusters."
-    elif len(found.gap_columns):
-        rows = rows[:, np.isin(columns, found.gap_columns)]
-        columns = found.gap_columns
-        most = count_distinct(sample[:, columns], enough=most)
-        ks = [k for k in ks if k <= most] or [2]
-        choice = choose_k(rows, ks, random_state=seed)
-        k = choice.best_k
-        listed = and_more([names.labels()[j] for j in columns])
-        note = f"No k is clear on all the columns. Found {k} clusters along {listed}."
+    valleys = columns_with_valleys(rows)
+    used = measured
+    if clear.any():  # Step 2: of those, take the one with the highest silhouette.
+        k = ks[np.where(clear, choice.silhouettes, -np.inf).argmax()]
+        centres = choice.models[k].cluster_centers_
+    elif len(valleys):  # Step 3: failing that, cluster on the columns that have valleys.
+        used = measured[valleys]
+        distinct = count_distinct(sample[:, used], enough=most)
+        ks = [k for k in ks if k <= distinct] or [2]
+        along = choose_k(rows[:, valleys], ks, random_state=seed)
+        centres = along.models[along.best_k].cluster_centers_
     else:
-        k = 1
-        note = "No clusters found. Small groups, or those that overlap much, can be missed."
-    if k == ks[-1]:
-        note += " No larger k was tried, so there may be more."
-    if len(categories):
-        listed = and_more([names.labels()[j] for j in categories])
-        note += f" Left out {listed}: two values make a category, not a measurement."
+        centres = np.zeros((1, len(used)))
 
     # Carry the sample's centres over to all the rows.
-    start = choice.models[k].cluster_centers_ + mean[columns] if k > 1 else [mean[columns]]
-    model = KMeans(k, init=start).fit(values[:, columns])
-    return found._conclude(model, columns, note)
+    model = KMeans(len(centres), init=centres + mean[used]).fit(values[:, used])
+    return Evidence(
+        ks=choice.ks,
+        inertias=choice.inertias,
+        silhouettes=choice.silhouettes,
+        leads=leads,
+        standard_errors=errors,
+        depths=depths,
+        clear=clear,
+        valley_columns=measured[valleys],
+        category_columns=categories,
+        columns=used,
+        names=names.labels(),
+        largest_k=ks[-1],
+        model=model,
+    )

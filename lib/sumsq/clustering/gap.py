@@ -13,8 +13,8 @@ from sumsq.base.validation import as_matrix
 from sumsq.clustering.choosing import as_ks
 from sumsq.clustering.kmeans import KMeans
 from sumsq.components import principal_components
-from sumsq.display import TextTable
 from sumsq.engine.distinct import count_distinct
+from sumsq.results.clustering import GapResult
 
 
 def uniform_like(X: Matrix, rng: np.random.Generator) -> Matrix:
@@ -22,7 +22,7 @@ def uniform_like(X: Matrix, rng: np.random.Generator) -> Matrix:
     mean, directions, _ = principal_components(X)  # the box's axes, from chapter 15
     turned = (X - mean) @ directions.T
     uniform: Matrix = rng.uniform(turned.min(axis=0), turned.max(axis=0), turned.shape)
-    return uniform
+    return uniform  # turning it back would change no distance
 
 
 def gaps(observed: Vector, references: Matrix) -> tuple[Vector, Vector]:
@@ -42,25 +42,7 @@ def first_unbeaten(gaps: Vector, errors: Vector) -> int:
     return int(np.flatnonzero(unbeaten)[0])
 
 
-class GapResult(TextTable):
-    """What `gap_statistic` found."""
-
-    def __init__(self, ks: list[int], observed: Vector, references: Matrix) -> None:
-        self.ks = np.array(ks)
-        self.log_inertias = observed
-        self.reference_log_inertias = references
-        self.gaps, self.standard_errors = gaps(observed, references)
-        self.best_k = ks[first_unbeaten(self.gaps, self.standard_errors)]
-        rows = (
-            [k, f"{gap:.3f}", f"{error:.3f}"]
-            for k, gap, error in zip(ks, self.gaps, self.standard_errors, strict=True)
-        )
-        note = f"The gap statistic chooses k = {self.best_k}"
-        if self.best_k == 1:
-            note += ": it finds no clusters"
-        elif self.best_k == ks[-1]:
-            note += ", the largest tried, so there may be more"
-        super().__init__(["k", "gap", "standard error"], rows, note + ".")
+# The method ends here. What follows checks the input, and runs it.
 
 
 def gap_statistic(
@@ -92,5 +74,8 @@ def gap_statistic(
         seed = int(rng.integers(2**31))  # the fits draw from this, and leave rng to the references
         return np.log([KMeans(k, random_state=seed).fit(rows).inertia_ for k in ks])
 
-    references = [log_inertias(uniform_like(values, rng)) for _ in range(n_references)]
-    return GapResult(ks, log_inertias(values), np.array(references))
+    references = np.array([log_inertias(uniform_like(values, rng)) for _ in range(n_references)])
+    observed = log_inertias(values)
+    gap, errors = gaps(observed, references)
+    best_k = ks[first_unbeaten(gap, errors)]
+    return GapResult(np.array(ks), observed, references, gap, errors, best_k)

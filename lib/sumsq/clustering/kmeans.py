@@ -11,7 +11,8 @@
 1.0
 
 `KMeans._run` takes the same steps, with quicker measurements from `engine`. Wherever you meet
-`points`, read `X`: it holds the rows, laid out so that their costs are quick to find.
+`points`, read `X`: it holds the rows, laid out so that their costs are quick to find. `dataclass`
+writes the class's `__init__` from its settings, and `Transformer` supplies `fit` and `transform`.
 """
 
 from __future__ import annotations
@@ -33,7 +34,7 @@ from sumsq.clustering.lloyd import State, inertia
 from sumsq.clustering.seeding import greedy_start, random_start
 from sumsq.engine.cells import quick_search, summarise
 from sumsq.engine.hamerly import Run, converge
-from sumsq.engine.layouts import lay_out, quick_distances, quick_nearest
+from sumsq.engine.layouts import lay_out, measurable, quick_distances, quick_nearest
 from sumsq.engine.points import Points
 
 
@@ -76,7 +77,7 @@ class KMeans(Transformer):
         n_init = as_count(self.n_init, "n_init")
         metric = as_metric(self.metric)
         rng = as_generator(self.random_state)
-        points = lay_out(metric.measurable(X), metric)
+        points = lay_out(measurable(X, metric), metric)
         points.check_distinct(k)
 
         runs = (self._run(points, k, columns, rng) for _ in range(n_init))

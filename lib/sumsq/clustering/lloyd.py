@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from sumsq.base.arrays import Labels, Matrix, Vector, row_blocks
+from sumsq.base.arrays import Labels, Matrix
 from sumsq.clustering.distances import Cost, Update, means, squared_distance
 
 Assign: TypeAlias = Callable[[Matrix, Matrix, Cost], Labels]
@@ -48,8 +48,11 @@ def fill_empty(
 ) -> State:
     """While a centre has no rows, move it onto the row that costs most, and assign again."""
     k = len(state.centres)
-    while not (sizes := np.bincount(state.labels, minlength=k)).all():
-        costs = row_costs(X, state, cost)
+    while True:
+        sizes = np.bincount(state.labels, minlength=k)
+        if sizes.all():
+            return state
+        costs = cost(X, state.centres[state.labels])
         if not costs.any():
             raise ValueError(
                 f"Only {np.count_nonzero(sizes)} rows of X can be told apart, which is too few "
@@ -58,18 +61,8 @@ def fill_empty(
         centres = state.centres.copy()
         centres[sizes.argmin()] = X[costs.argmax()]
         state = State(centres, assign(X, centres, cost))
-    return state
 
 
 def inertia(X: Matrix, state: State, cost: Cost = squared_distance) -> float:
     """Return the total cost, which k-means tries to make small."""
-    return float(row_costs(X, state, cost).sum())
-
-
-def row_costs(X: Matrix, state: State, cost: Cost = squared_distance) -> Vector:
-    """Return `cost(X, centres[labels])`: the cost of each row at its own centre."""
-    costs = np.empty(len(X))
-    for rows in row_blocks(*X.shape):  # a few thousand at a time, to save memory
-        own_centres = state.centres.take(state.labels[rows], axis=0)
-        costs[rows] = cost(X[rows], own_centres)
-    return costs
+    return float(cost(X, state.centres[state.labels]).sum())

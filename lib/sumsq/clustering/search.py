@@ -3,7 +3,7 @@
 `add_and_remove` is chapter 11's round, and `local_search` repeats it. The idea is Fritzke's
 breathing k-means. The numbers here were tuned by trial: they only trade time for thoroughness.
 `KMeans` runs this search, and passes in quicker equals of `cost_table` and `settle`. On short
-tables it ends with Hartigan's rule, which is in `engine/hartigan.py`.
+tables it ends with Hartigan's rule, which is in `hartigan.py`.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ Settle: TypeAlias = Callable[[Matrix, Matrix, int], Fit]
 
 def settle(X: Matrix, centres: Matrix, passes: int) -> Fit:
     """Run Lloyd's algorithm from two centres or more, for at most so many passes."""
-    *_, last = islice(lloyd(X, centres), passes)
+    last = list(islice(lloyd(X, centres), passes))[-1]
     least_first = np.sort(cost_table(X, last.centres), axis=0)
     return Fit(last.centres, last.labels, least_first[0], least_first[1])
 
@@ -79,7 +79,7 @@ def add_and_remove(
     forced: bool,
     rng: np.random.Generator,
     table: CostTable = cost_table,
-    settle: Settle = settle,
+    run: Settle = settle,
 ) -> tuple[Fit, Fit]:
     """Return the fit with `count` more centres, and then with as many removed.
 
@@ -88,8 +88,8 @@ def add_and_remove(
     """
     trials = 2 if forced else min(8 + len(fit.centres) // 2, 64)
     added = more_centres(X, fit.costs, count, rng, trials, table)
-    grown = settle(X, np.vstack([fit.centres, *added]), FEW_PASSES)
-    shrunk = settle(X, prune(grown, count, keep_new=forced), MANY_PASSES)
+    grown = run(X, np.vstack([fit.centres, *added]), FEW_PASSES)
+    shrunk = run(X, prune(grown, count, keep_new=forced), MANY_PASSES)
     return grown, shrunk
 
 
@@ -98,7 +98,7 @@ def local_search(
     centres: Matrix,
     rng: np.random.Generator,
     table: CostTable = cost_table,
-    settle: Settle = settle,
+    run: Settle = settle,
 ) -> Iterator[Round]:
     """Yield rounds of adding and removing centres, and keep the best fit, until they stop helping.
 
@@ -107,13 +107,13 @@ def local_search(
     """
     k = len(centres)
     patience = 5 if k < 10 else 3  # how often it may come back
-    best = latest = settle(X, centres, MANY_PASSES)
+    best = latest = run(X, centres, MANY_PASSES)
     for count, forced in plan(X, k):
         while True:  # repeat this kind of round for as long as it helps
             start = best if forced else latest
-            grown, latest = add_and_remove(X, start, count, forced, rng, table, settle)
+            grown, latest = add_and_remove(X, start, count, forced, rng, table, run)
             gain = best.inertia - latest.inertia
-            slight = 0.01 * best.inertia / min(k, 50)  # about 1% of one cluster's cost
+            slight = 0.01 * best.inertia / min(k, 50)  # 1% of a cluster's cost, or more if k > 50
             if gain > 1e-9 * best.inertia:  # more than rounding
                 best = latest
             yield Round(grown, latest, best)
@@ -132,5 +132,5 @@ def plan(X: Matrix, k: int) -> list[tuple[int, bool]]:
         return []
     scale = 1 + k // 64  # many centres need bigger rounds
     cycle = [(3, False), (2, True), (2, False), (1, True), (1, False), (3, True)]
-    kinds = [(min(size * scale, room), forced) for size, forced in cycle * 4]
+    kinds = [(min(size * scale, room), forced) for size, forced in cycle * 4]  # four times round
     return kinds[: len(X)]  # a handful of rows has few minima to try

@@ -29,7 +29,7 @@ def plus_plus_start(
 ) -> Matrix:
     """Return k rows by k-means++: the first with equal chances, and the rest by their costs."""
     first = random_start(X, 1, rng)
-    [costs] = table(X, first)
+    costs = table(X, first)[0]  # each row's D²
     return np.vstack([first, *more_centres(X, costs, k - 1, rng, trials, table)])
 
 
@@ -56,10 +56,10 @@ def more_centres(
     return centres
 
 
-def draw_rows(chances: Vector, count: int, rng: np.random.Generator) -> Indices:
-    """Return `count` row numbers, each drawn in proportion to `chances`."""
-    # Lay the chances end to end along a line, and see where random points on that line fall.
-    ends = chances.cumsum()
+def draw_rows(costs: Vector, count: int, rng: np.random.Generator) -> Indices:
+    """Draw as `rng.choice(len(costs), count, p=costs / costs.sum())` does, without its checks."""
+    # Lay the costs end to end along a line, and see where random points on that line fall.
+    ends = costs.cumsum()
     rows: Indices = ends.searchsorted(rng.random(count) * ends[-1])
     return rows
 

@@ -9,6 +9,7 @@ from sumsq.base.arrays import Labels, Matrix, Vector
 from sumsq.base.validation import as_labels, as_matrix, check_same_length, check_same_order
 from sumsq.clustering.distances import EUCLIDEAN, Metric, as_metric
 from sumsq.engine.distance_sums import distance_sums
+from sumsq.engine.layouts import measurable
 
 # Every pair of rows is measured, so this many already takes minutes.
 MOST_ROWS = 500_000
@@ -31,13 +32,16 @@ def silhouettes(sums: Matrix, labels: Labels, sizes: NDArray[np.intp]) -> Vector
     return scores
 
 
+# The method ends here. The engine measures the distances, and adds them up into those sums.
+
+
 def all_silhouettes(X: Matrix, labellings: Sequence[Labels], metric: Metric = EUCLIDEAN) -> Matrix:
     """Return a row of silhouettes for each labelling, measuring the distances only once."""
     scores = np.empty((len(labellings), len(X)))
     sizes = [np.bincount(labels) for labels in labellings]
-    for rows, sums in distance_sums(X, labellings, metric):
+    for rows, sums in distance_sums(X, labellings, metric):  # a block of rows at a time
         for m, labels in enumerate(labellings):
-            scores[m, rows] = silhouettes(sums[m], labels[rows], sizes[m])
+            scores[m, rows] = silhouettes(sums[m], labels[rows], sizes[m])  # for labelling m
     return scores
 
 
@@ -71,7 +75,7 @@ def silhouette_samples(X: ArrayLike, labels: ArrayLike, metric: str = "euclidean
             f"There is {found}, but the silhouette compares a row's own cluster with another. "
             "Pass at least 2 clusters, and fewer clusters than rows."
         )
-    scores: Vector = all_silhouettes(measure.measurable(values), [numbers], measure)[0]
+    scores: Vector = all_silhouettes(measurable(values, measure), [numbers], measure)[0]
     return scores
 
 

@@ -1,6 +1,7 @@
 """The loss that gradient descent walks down, a safe step for it, and when to stop."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -8,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from sumsq.base.arrays import EPSILON, Matrix, Vector
+from sumsq.base.exceptions import ConvergenceWarning
 from sumsq.engine.dependence import rounding_level
 from sumsq.engine.gram import check_spread, moments
 from sumsq.engine.least_squares import least_squares
@@ -27,6 +29,7 @@ class Bowl:
     def __init__(self, X: Matrix, y: Vector, scaling: str | None, epsilon: Vector):
         n, d = X.shape
         self.X, self.y = X, y
+        self.scaling = scaling
         self.wide = d >= n
         if self.wide:
             self._choose_units(*mean_and_deviation(np.column_stack([X, y])), scaling, epsilon)
@@ -139,3 +142,19 @@ class Bowl:
         w /= self.unit[:-1]
         theta = np.append(self.origin[-1] + b - self.origin[:-1] @ w, w)
         return theta, np.array(losses) * self.unit[-1] ** 2, converged
+
+    def warn_unfinished(self, epochs: int, noisy: bool) -> None:
+        """Tell the caller of `fit` that the descent stopped short, and what would help."""
+        advice = _advice(noisy, self.scaling, is_narrow=self.lambda_max >= 1000 * self.lambda_min)
+        message = f"Gradient descent had not converged after {epochs:,} epochs. {advice}"
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+
+def _advice(minibatches: bool, scaling: str | None, is_narrow: bool) -> str:
+    if minibatches:
+        return "Minibatches level off at a noise floor. Raise batch_size, or use LinearRegression."
+    if not is_narrow:
+        return "Raise max_iter or the learning rate, or use LinearRegression."
+    if scaling != "standard":
+        return 'The loss is a narrow valley. Use scaling="standard", or LinearRegression.'
+    return "Correlated columns make a narrow valley. Use momentum, LinearRegression or Ridge."

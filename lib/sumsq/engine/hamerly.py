@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sumsq.base.arrays import Indices, Labels, Matrix, Vector
+from sumsq.base.arrays import Indices, Labels, Matrix, Vector, row_blocks
 from sumsq.clustering.lloyd import State, fill_empty, inertia, lloyd
 from sumsq.engine.points import ACCURACY, ALL, Points, Rows
 
@@ -38,10 +38,12 @@ def converge(points: Points, centres: Matrix, max_iter: int) -> Run:
     for later in islice(states, max_iter):
         state = later
         passes += 1
-    state = State(state.centres, state.labels[places].copy())
+    centres, labels = state.centres, state.labels[places].copy()
     converged = next(states, None) is None  # no state is left to come
+    blocks = row_blocks(*X.shape)  # to save memory
+    total = sum(inertia(X[rows], State(centres, labels[rows]), metric.cost) for rows in blocks)
     # As in scikit-learn, the assignment after the last allowed update is not counted.
-    return Run(state, inertia(X, state, metric.cost), min(passes, max_iter), converged)
+    return Run(State(centres, labels), total, min(passes, max_iter), converged)
 
 
 def quick_lloyd(points: Points, centres: Matrix) -> Iterator[State]:

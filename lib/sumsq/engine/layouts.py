@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from sumsq.base.arrays import EPSILON, Indices, Labels, Matrix, Vector, row_blocks
+from sumsq.base.arrays import EPSILON, SMALLEST_SQUARE, Indices, Labels, Matrix, Vector, row_blocks
 from sumsq.clustering.distances import COSINE, EUCLIDEAN, MANHATTAN, Metric, onto_sphere
+from sumsq.clustering.hartigan import move_single_rows
 from sumsq.clustering.search import Fit
 from sumsq.engine.distinct import count_distinct
-from sumsq.engine.hartigan import move_single_rows
 from sumsq.engine.points import ACCURACY, FEW, Points, Rows, RunningUpdate, last_marked, too_few
 
 
@@ -170,6 +170,16 @@ class ManhattanPoints(Points):
 LAYOUTS: dict[str, type[Points]] = {
     layout.metric.name: layout for layout in (EuclideanPoints, CosinePoints, ManhattanPoints)
 }
+
+
+def measurable(X: Matrix, metric: Metric) -> Matrix:
+    """Return the prepared rows, unless they are so small that their costs would round to 0."""
+    X = metric.prepare(X)
+    origin = np.zeros(X.shape[1])
+    first_is_tiny = metric.cost(X[0], origin) < SMALLEST_SQUARE  # if not, look no further
+    if first_is_tiny and metric.cost(X, origin).max() < SMALLEST_SQUARE and X.any():
+        raise ValueError("Every value in X is too small to square. Use smaller units.")
+    return X
 
 
 def lay_out(X: Matrix, metric: Metric) -> Points:

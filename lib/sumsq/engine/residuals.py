@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sumsq.base.arrays import Matrix, Vector, length, lengths, row_blocks
+from sumsq.base.arrays import Matrix, Vector, length, row_blocks
 from sumsq.engine.dependence import Mask
 from sumsq.engine.gram import check_finite
 from sumsq.engine.least_squares import Solution, least_squares
@@ -38,27 +38,6 @@ class Analysis:
     r_squared: float
     f_value: float
 
-    def standard_errors(self) -> Vector:
-        """Return the standard error of each entry of θ."""
-        return np.where(self.undetermined, math.inf, lengths(self.covariance_root.T))
-
-    def weighted_residuals(self) -> Vector:
-        """Return the residuals of the scaled rows, which all have the same noise."""
-        return self.scale * self.residuals
-
-    def predict(self, X: Matrix) -> Vector:
-        """Return aᵀθ for each row a of [1 X]."""
-        return _times_design(X, self.fit.theta)
-
-    def standard_errors_at(self, X: Matrix) -> Vector:
-        """Return the standard error of aᵀθ, which is ‖aᵀC‖."""
-        return lengths(_times_design(X, self.covariance_root).T)
-
-    def leverage_at(self, X: Matrix) -> Vector:
-        """Return aᵀ(AᵀA)⁻¹a."""
-        rows = _times_design(X, self.fit.root)
-        return np.asarray(np.vecdot(rows, rows))
-
     def distance_from(self, smaller: "Analysis") -> float:
         """Return the distance between the fitted values of two models, which must be nested."""
         if not np.array_equal([self.target, self.scale], [smaller.target, smaller.scale]):
@@ -71,7 +50,7 @@ class Analysis:
         # If both fits lie among our columns, so does the move, and our residuals have no part
         # along it.
         move = self.scale * (smaller.residuals - self.residuals)
-        residuals = self.weighted_residuals()
+        residuals = self.scale * self.residuals
         distance, misfit = length(move), length(residuals)
         along = abs(move @ (residuals / (misfit or 1)))
         if along > 1e-6 * distance + self.rounding + smaller.rounding:
@@ -80,11 +59,6 @@ class Analysis:
                 "make from its own. Add it to the larger, or use cross_val_score."
             )
         return distance
-
-
-def _times_design(X: Matrix, M: Matrix) -> Matrix:
-    """Return [1 X] @ M."""
-    return np.asarray(M[0] + X @ M[1:])
 
 
 def analyse(

@@ -6,8 +6,6 @@ each θ as it goes, and leaves its caller to say when to stop.
 """
 
 import math
-import warnings
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -17,7 +15,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sumsq.base.arrays import Indices, Matrix, Seed, Vector
-from sumsq.base.exceptions import ConvergenceWarning
 from sumsq.base.settings import as_choice, as_count, as_generator, as_number
 from sumsq.base.validation import as_matrix, as_problem
 from sumsq.engine.bowl import Bowl
@@ -64,12 +61,13 @@ def minibatch_gradient(
     is easier to reason about; dealing uses every row once an epoch.
     """
     n = len(y)
-    waiting: deque[Indices] = deque()  # the batches that this epoch has yet to use
+    waiting: list[Indices] = []  # the batches that this epoch has yet to use
 
     def gradient(theta: Vector) -> Vector:
         if not waiting:
-            waiting.extend(np.array_split(rng.permutation(n), math.ceil(n / batch_size)))
-        rows = waiting.popleft()
+            batches = np.array_split(rng.permutation(n), math.ceil(n / batch_size))
+            waiting.extend(reversed(batches))  # since `pop` takes from the end
+        rows = waiting.pop()
         return full_gradient(A[rows], y[rows])(theta)
 
     return gradient
@@ -144,8 +142,10 @@ class GradientDescentRegressor(Regressor):
         step = self._step(bowl.safe_step(momentum, batches), limit)
 
         iterates = descend(gradient, np.zeros(d + 1), step, momentum)
-        epochs = islice(iterates, 0, max_iter * batches + 1, batches)  # one iterate an epoch
-        # Stop when ‖∇L‖/(2λmin), which bounds the distance left, is small. Then undo the scaling.
+        stop = max_iter * batches + 1
+        epochs = islice(iterates, 0, stop, batches)  # iterates[0:stop:batches], one for each epoch
+        # Stop when ‖∇L‖/(2λmin), which bounds the distance left, is small. Then undo the scaling:
+        # multiply each weight by y's unit over its feature's, and move b to suit.
         theta, losses, converged = bowl.follow(epochs, tol, noisy=batches > 1)
         # Noise alone may leave the loss a little above its start, but not at ten times that.
         if batches > 1 and (np.isnan(losses[-1]) or losses[-1] > 10 * losses[0]):
@@ -154,11 +154,7 @@ class GradientDescentRegressor(Regressor):
                 f'for all the rows, {limit:.3g}. Use a smaller step, or learning_rate="auto".'
             )
         if not converged:
-            advice = _advice(
-                batches > 1, scaling, is_narrow=bowl.lambda_max >= 1000 * bowl.lambda_min
-            )
-            message = f"Gradient descent had not converged after {len(losses) - 1:,} epochs. "
-            warnings.warn(message + advice, ConvergenceWarning, stacklevel=2)
+            bowl.warn_unfinished(len(losses) - 1, noisy=batches > 1)
         self._keep(theta, columns)
         self.loss_history_ = losses[1:]
         self.learning_rate_ = step
@@ -176,13 +172,3 @@ class GradientDescentRegressor(Regressor):
                 'Use a smaller step, or learning_rate="auto".'
             )
         return step
-
-
-def _advice(minibatches: bool, scaling: str | None, is_narrow: bool) -> str:
-    if minibatches:
-        return "Minibatches level off at a noise floor. Raise batch_size, or use LinearRegression."
-    if not is_narrow:
-        return "Raise max_iter or the learning rate, or use LinearRegression."
-    if scaling != "standard":
-        return 'The loss is a narrow valley. Use scaling="standard", or LinearRegression.'
-    return "Correlated columns make a narrow valley. Use momentum, LinearRegression or Ridge."

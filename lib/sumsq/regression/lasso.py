@@ -82,15 +82,15 @@ class Lasso(Regressor):
 def lasso_path(X: ArrayLike, y: ArrayLike, alphas: int | ArrayLike = 100) -> tuple[Vector, Matrix]:
     """Return `(alphas, coefs)`: falling penalties, and the lasso's weights for each as a column.
 
-    `alphas` is the penalties, or how many to spread from the least α that zeroes every weight
-    down to a thousandth of it. The data is centred first, as for a fit with an intercept.
+    `alphas` is the penalties, or how many to spread from α_max = max|Xⱼᵀy|/n, the least that
+    zeroes every weight, down to a thousandth of it. The data is centred first, as for an intercept.
 
     >>> alphas, coefs = lasso_path([-1, 1], [0, 4], alphas=[0.5, 1, 3])
     >>> alphas, coefs.round(6)
     (array([3. , 1. , 0.5]), array([[0. , 1. , 1.5]]))
     """
     features, target, columns = as_problem(X, y)
-    wanted: int | Vector
+    wanted: int | Vector  # a count, or the penalties themselves
     if np.isscalar(alphas):
         wanted = count = as_count(alphas, "alphas, if it is not a list of penalties,")
     else:

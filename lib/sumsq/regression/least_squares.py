@@ -1,6 +1,7 @@
 """Least squares (chapter 1): find the θ with the least loss L(θ) = ‖Aθ − y‖²/n.
 
-A = [1 X] has a column of ones and then the features, and θ = (b, w).
+A = [1 X] has a column of ones and then the features, and θ = (b, w). The chapters build A with
+`with_ones`, which here is `descent.design_matrix`.
 """
 
 from dataclasses import dataclass
@@ -40,7 +41,7 @@ def weighted_least_squares(A: Matrix, y: Vector, weights: Vector) -> Vector:
     return normal_equation(A * scale[:, None], y * scale)
 
 
-# The methods end here. The estimator calls the engine's `least_squares`, which chooses among them.
+# The methods end here. The engine's `least_squares` adds chapter 6's refinement and QR to them.
 
 
 @dataclass(eq=False, repr=False)

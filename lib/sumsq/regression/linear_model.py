@@ -1,7 +1,8 @@
 """What every linear model shares: it predicts from b + Xw.
 
-An estimator is a dataclass whose fields are its settings, so Python writes its `__init__`. Its
-`fit` always has three parts.
+An estimator is a dataclass whose fields are its settings, so Python writes its `__init__`
+(`eq=False, repr=False` stops it from writing its own `==` and printout).
+Its `fit` always has three parts.
 
 1. Check. `as_number` and its like refuse a bad setting. `as_problem` turns X and y into arrays,
    `features` and `target`, and returns `columns`: no data, but a record of the features' names and

@@ -4,7 +4,7 @@ Each target is 0 or 1. The likeliest θ minimises the log loss. No formula gives
 Newton steps (chapter 14).
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -45,7 +45,8 @@ def log_loss_hessian(A: Matrix, theta: Vector) -> Matrix:
 
 
 # The method ends here. The estimator runs `newton` on the engine's `LogLoss`, which holds these
-# three functions with a penalty added, on rescaled columns.
+# three functions with a penalty added, on rescaled columns. With many features it first tries
+# `newton_cg`, which finds each step by chapter 14's conjugate gradients.
 
 
 @dataclass(eq=False, repr=False)
@@ -81,10 +82,9 @@ class LogisticRegression(LinearModel):
                 f"LogisticRegression needs two classes, but y has {len(classes):,}: "
                 f"{and_more(classes.tolist())}. Pass two, such as one class against the rest."
             )
-        signs = 2.0 * target - 1
-        # Among many features, first try steps found by conjugate gradients, with no Hessian.
-        theta, steps, is_certain = newton_cg(features, signs, alpha)
-        if not is_certain:
+        signs = 2.0 * target - 1  # ±1 in place of 1 and 0, so a row's loss is ln(1 + exp(−sign·z))
+        theta, steps, is_minimum = newton_cg(features, signs, alpha)  # zeros, for few features
+        if not is_minimum:
             loss = LogLoss(features, signs, alpha, columns.epsilon, guess=theta)
             iterates = newton(loss.value, loss.gradient, loss.hessian, loss.start)
             # Stop when a step changes no row's log odds. A step that helps some rows and harms
@@ -93,8 +93,7 @@ class LogisticRegression(LinearModel):
             steps += more_steps
             if alpha == 0:
                 warn_if_dependent(loss.dependent, columns, penalty="set alpha above 0")
-        y_is_column = np.asarray(y).ndim == 2  # if so, `predict` returns a column too
-        self._keep(theta, replace(columns, column_target=y_is_column))
+        self._keep(theta, columns.with_target(y))
         self.classes_ = classes
         self.n_iter_ = steps
         return self

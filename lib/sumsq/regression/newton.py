@@ -7,17 +7,15 @@ import numpy as np
 from sumsq.base.arrays import Matrix, Vector
 
 
-def backtrack(
-    f: Callable[[Vector], float], theta: Vector, direction: Vector, gradient: Vector
-) -> float:
-    """Return the first step η of 1, 1/2, 1/4, ... that lowers f enough along `direction`.
+def backtrack(f: Callable[[Vector], float], theta: Vector, u: Vector, g: Vector) -> float:
+    """Return the first step η of 1, 1/2, 1/4, ... that lowers f enough along the direction u.
 
-    Enough is a quarter of the fall that the tangent promises. `gradient` is ∇f at θ.
+    Enough is a quarter of the fall that the tangent promises. g is the gradient at θ.
     """
     height = f(theta)
-    slope = gradient @ direction
+    slope = g @ u
     eta = 1.0
-    while f(theta + eta * direction) > height + eta * slope / 4:
+    while f(theta + eta * u) > height + eta * slope / 4:
         eta /= 2
     return eta
 
@@ -36,5 +34,5 @@ def newton(
     while True:
         yield theta
         g = gradient(theta)
-        direction = np.linalg.solve(hessian(theta), -g)
-        theta = theta + backtrack(f, theta, direction, g) * direction
+        u = np.linalg.solve(hessian(theta), -g)
+        theta = theta + backtrack(f, theta, u, g) * u

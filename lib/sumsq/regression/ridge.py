@@ -5,7 +5,7 @@ with no intercept, on centred X and y.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -80,9 +80,8 @@ class RidgeCV(Regressor):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Choose α, then fit all the rows of `X` to `y` with it."""
-        alphas = as_vector(
-            np.ravel(self.alphas) if np.isscalar(self.alphas) else self.alphas, "alphas"
-        )
+        listed: Any = [self.alphas] if np.isscalar(self.alphas) else self.alphas
+        alphas = as_vector(listed, "alphas")
         as_number(float(alphas.min()), "Each of alphas", positive=True)  # only a check
         features, target, columns = as_problem(X, y)
         if len(target) < 2:

@@ -97,7 +97,8 @@ class ClusterReport(Report):
         if n > len(self.sample):
             note += f" The centres come from {len(self.sample):,}."
         found = self.evidence
-        put(said, TextTable(found.header, found.rows, note))
+        table = found.table()
+        put(said, TextTable(table.header, table.rows, note))
         figures.choice_of_k(found.ks, found.leads, found.depths, self.k)
 
     def show_features(self) -> None:

@@ -7,9 +7,9 @@ import numpy as np
 
 from sumsq.base.arrays import Indices, Matrix, Vector
 from sumsq.display import and_more
-from sumsq.regression.inference import RegressionSummary
 from sumsq.reports.comparison import clearly_smaller, rmse
 from sumsq.reports.page import number
+from sumsq.results.regression import RegressionSummary
 from sumsq.tables import Table
 from sumsq.tables.cells import listed, quote
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from sumsq.base.arrays import Matrix, Vector
 from sumsq.components import principal_components
 from sumsq.preprocessing import StandardScaler
-from sumsq.regression.inference import RegressionSummary
+from sumsq.results.regression import RegressionSummary
 
 # One more error falls in each of the m + 1 spaces between m errors with the same chance. So the
 # least and the greatest of 39 errors leave one space in 40 outside each end.

@@ -14,7 +14,7 @@ from sumsq.base.validation import as_vector
 from sumsq.display import TextTable
 from sumsq.metrics import r2_score
 from sumsq.preprocessing import mean_and_deviation
-from sumsq.regression.inference import RegressionSummary, regression_summary
+from sumsq.regression.inference import regression_summary
 from sumsq.reports import diagnostics, figures, ranges
 from sumsq.reports.comparison import (
     MEAN,
@@ -28,6 +28,7 @@ from sumsq.reports.comparison import (
 from sumsq.reports.encoding import UNSEEN, Categories, encode, learn_indicators
 from sumsq.reports.page import MOST_LISTED, Sentences, number, part_of, put, strongest
 from sumsq.reports.report import Report, Results
+from sumsq.results.regression import RegressionSummary
 from sumsq.tables import Table
 from sumsq.tables.cells import listed, quote
 

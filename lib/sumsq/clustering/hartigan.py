@@ -1,4 +1,4 @@
-"""A last polish for the search: move single rows that Lloyd's algorithm would leave."""
+"""Hartigan's rule (chapter 11): move single rows that Lloyd's algorithm would leave."""
 
 import numpy as np
 

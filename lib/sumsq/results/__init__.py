@@ -1,0 +1,1 @@
+"""What the summaries return: numbers that can be asked for by name, and that display as a table."""
