@@ -132,8 +132,11 @@ COLUMN_BUG = Function(
     name="mean_squared_error",
     cases=_lines,
     reference=_mean_squared_error,
-    planted=True,
     mistakes={
+        "planted": (
+            "A column of shape (n, 1) still meets `y`, of shape (n,). So every prediction is "
+            "compared with every target."
+        ),
         "first-row": "`X[0]` is the first row. You want the first column.",
         "summed": "That is the sum of the squared errors, and not their mean.",
     },
@@ -205,8 +208,11 @@ SWAP_BUG = Function(
     name="swap_rows",
     cases=_swaps,
     reference=_swap_rows,
-    planted=True,
     mistakes={
+        "planted": (
+            "A row of an array is a view, and not a copy. Once row `i` is overwritten, whatever "
+            "you saved of it shows the new numbers."
+        ),
         "other-row-lost": "Now row `j` is the one lost. A saved row is a view unless you copy it.",
         "unchanged": "The rows come back where they were. Which array do you return?",
     },
@@ -237,8 +243,8 @@ DTYPE_BUG = Function(
     name="fill_gaps",
     cases=_gappy,
     reference=_fill_gaps,
-    planted=True,
     mistakes={
+        "planted": "The mean is still written into an array of integers, which drops its fraction.",
         "gaps-in-mean": "Your mean counts each gap as a −1.",
         "rounded": "You round the mean to fit the array. Make an array that fits the mean.",
     },

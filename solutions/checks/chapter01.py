@@ -180,9 +180,12 @@ SCALING_BUG = Function(
     name="standardise",
     cases=_splits,
     reference=_standardise,
-    planted=True,
     parts=["the training rows", "the test rows"],
     mistakes={
+        "planted": (
+            "The test rows are still scaled by their own mean and spread. The training rows set "
+            "the units."
+        ),
         "pooled-rows": (
             "Both now get the same treatment, but the test rows helped to choose it. They stand "
             "for rows that have not arrived yet."

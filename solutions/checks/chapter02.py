@@ -209,9 +209,12 @@ STEP_BUG = Function(
         for X, y, theta in _points_in_the_bowl(rng)
     ),
     reference=_step,
-    planted=True,
     parts=["the intercept", "the weights"],
     mistakes={
+        "planted": (
+            "The weights' derivative still sees the new intercept. A step takes the whole "
+            "gradient at one point."
+        ),
         "weights-first": (
             "Swapping the lines moves the bug: now the intercept sees the new weights."
         ),

@@ -201,8 +201,11 @@ JUMP_BUG = Function(
     name="jump_ahead",
     cases=_jumps,
     reference=_jump,
-    planted=True,
     mistakes={
+        "planted": (
+            "Q and its transpose still have each other's places. The eigenvectors are the columns "
+            "of Q."
+        ),
         "way-back": "The way back from the coordinates must undo the way in.",
         "way-in": (
             "The way in is wrong. A coordinate is the error's dot product with an eigenvector."

@@ -156,8 +156,11 @@ UPDATE_BUG = Function(
     name="move_centres",
     cases=_updates,
     reference=_moved,
-    planted=True,
     mistakes={
+        "planted": (
+            "Each cluster's sum still holds only one of its rows. Where an index repeats, "
+            "`a[index] += b` keeps only the last write."
+        ),
         "no-axis": "Each centre's coordinates are all equal. Average down the rows only: `axis=0`.",
         "empty-is-dropped": "An empty cluster has vanished. It must keep its old centre.",
         "empty-is-zero": "A cluster with no rows jumps to the origin. It must keep its old centre.",

@@ -103,9 +103,9 @@ RAND_BUG = Function(
     name="rand_index",
     cases=_labellings,
     reference=_rand,
-    planted=True,
     integers=0,  # labels are integers already
     mistakes={
+        "planted": "Each row is still paired with itself, and those n pairs always agree.",
         "numerator-only": (
             "The pairs of a row with itself are out of the count, but not of the divisor."
         ),

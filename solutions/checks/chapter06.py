@@ -122,10 +122,13 @@ CLOCK_BUG = Function(
     name="slope",
     cases=_readings,
     reference=_slope,
-    planted=True,
     same=within(relative=1e-4),
     integers=0,  # the task promises floats
     mistakes={
+        "planted": (
+            "You still subtract two huge sums that are nearly equal, and rounding has already "
+            "taken their difference."
+        ),
         "top-not-mended": "Half mended: `top` is still a small difference of two huge numbers.",
         "bottom-not-mended": (
             "Half mended: `bottom` is still a small difference of two huge numbers."

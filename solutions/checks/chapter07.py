@@ -147,9 +147,12 @@ PREDICTION_BUG = Function(
     name="prediction_spread",
     cases=_new_rows,
     reference=_spread,
-    planted=True,
     integers=1,
     mistakes={
+        "planted": (
+            "You still add the parameters' variances as if their errors were unrelated. Their "
+            "covariances count too."
+        ),
         "confidence-interval": (
             "That is the doubt about the line alone. A new target also has noise of its own."
         ),

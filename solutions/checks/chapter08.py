@@ -71,9 +71,12 @@ FORECAST_BUG = Function(
     name="forecast_rows",
     cases=_series,
     reference=_forecast,
-    planted=True,
     parts=["the features", "the targets"],
     mistakes={
+        "planted": (
+            "The window still ends on the day to be forecast, so each feature holds a share of "
+            "its own target."
+        ),
         "starts-late": "Each window starts a day late, and so covers one day too few.",
         "ends-early": "Each window ends a day early. A slice already stops before its end.",
         "long-window": (

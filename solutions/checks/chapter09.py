@@ -103,9 +103,12 @@ UNITS_BUG = Function(
     name="scaled_ridge",
     cases=_penalised_problems,
     reference=_scaled_ridge,
-    planted=True,
     parts=["the intercept", "the weights"],
     mistakes={
+        "planted": (
+            "The intercept still multiplies the raw means by the standardised weights, which are "
+            "in other units."
+        ),
         "mean-intercept": (
             "The mean of y is the intercept for centred features. The caller's are not centred."
         ),

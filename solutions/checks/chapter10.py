@@ -113,8 +113,8 @@ BATCH_BUG = Function(
     name="one_epoch",
     cases=_epochs,
     reference=_epoch,
-    planted=True,
     mistakes={
+        "planted": "You still divide by `size`, but the last batch may have fewer rows.",
         "drops-the-rest": "The short batch is now skipped, so its rows are never used.",
         "divides-by-n": (
             "You divide by the rows of the whole table. A batch's gradient is a mean over itself."

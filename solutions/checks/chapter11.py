@@ -73,8 +73,11 @@ GREEDY_BUG = Function(
     name="trial_inertias",
     cases=_trials,
     reference=_trial_inertias,
-    planted=True,
     mistakes={
+        "planted": (
+            "Each candidate is still scored together with all those before it. A trial must leave "
+            "the distances as they were."
+        ),
         "candidate-alone": (
             "Every row now goes to the candidate. A row keeps its old centre if that is nearer."
         ),

@@ -136,9 +136,12 @@ ENCODING_BUG = Function(
     name="encode",
     cases=_batches,
     reference=_encode,
-    planted=True,
     barred=NUMPY_ALONE,
     mistakes={
+        "planted": (
+            "Each label is still numbered by its place among the new labels, and those may lack a "
+            "category."
+        ),
         "new-categories": (
             "The new rows decide which columns there are. The model has a weight for each of the "
             "training rows' columns, whichever categories turn up later."

@@ -113,9 +113,12 @@ HALVING_BUG = Function(
     name="descend_by_halving",
     cases=_searches,
     reference=_halving,
-    planted=True,
     barred=NUMPY_ALONE,
     mistakes={
+        "planted": (
+            "Each search still starts from the step size that the last one found, so the size can "
+            "only shrink."
+        ),
         "back-to-one": "Each search begins at 1. The caller chose the bold step, `s`.",
         "doubled": (
             "Each search begins at twice the last step size. That is a sound method, but this one "

@@ -119,8 +119,11 @@ JACOBIAN_BUG = Function(
     cases=_curves,
     reference=_growth_jacobian,
     same=within(1e-5, relative=1e-5),
-    planted=True,
     mistakes={
+        "planted": (
+            "The column for c still lacks a factor. The chain rule wants the derivative of k(x − "
+            "c) with respect to c."
+        ),
         "lost-minus": "The last column has the wrong sign. A larger c moves the curve right.",
         "divided-by-rate": "The last column is divided by k. The chain rule multiplies.",
         "lost-height": "The last two columns have lost the height a, which scales the whole curve.",

@@ -86,9 +86,12 @@ DIRECTIONS_BUG = Function(
     name="nearest_on_flat",
     cases=_tables,
     reference=_nearest_on_flat,
-    planted=True,
     barred=NUMPY_ALONE,
     mistakes={
+        "planted": (
+            "You still take columns of the matrix that `svd` returns last. That is Vᵀ, so the "
+            "directions are its rows."
+        ),
         "smallest": (
             "You keep the directions of least variance. `svd` puts the largest first, and `eigh` "
             "puts it last."

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import linecache
 from functools import cache
 
 import nbformat
@@ -17,6 +18,14 @@ def tags(cell):
     return set(cell.metadata.get("tags", []))
 
 
+def run(code, namespace):
+    """Run a cell with its text on record, as a kernel does, and return the namespace."""
+    file = f"<cell {hash(code)}>"
+    linecache.cache[file] = len(code), None, code.splitlines(True), file
+    exec(compile(code, file, "exec"), namespace)
+    return namespace
+
+
 @cache
 def variables(chapter, folder):
     """Return what a notebook has defined once it has run, leaving out the grader's own cells."""
@@ -24,5 +33,5 @@ def variables(chapter, folder):
     with contextlib.redirect_stdout(io.StringIO()):
         for cell in read(chapter, folder).cells:
             if cell.cell_type == "code" and not cell.source.startswith(("check(", "progress(")):
-                exec(cell.source, namespace)
+                run(cell.source, namespace)
     return namespace

@@ -7,10 +7,12 @@ import pytest
 from sklearn.metrics import r2_score
 
 import sumsq
-from sumsq.practice.registry import find
+from sumsq.practice import calls
+from sumsq.practice.registry import chapters, find, graded_of
 from sumsq.regression.descent import design_matrix
 from tests.practice.answers.chapter01 import ridge_by_centring as ridge
 from tests.practice.answers.chapter01 import standardise_to_lists
+from tests.practice.notebooks import read, run
 from tests.practice.test_exercises import making
 
 
@@ -153,6 +155,45 @@ def test_code_that_touches_files_is_never_run_changed(tmp_path):
 
     assert grade("manhattan", keeps_a_log).status == "failed"
     assert [file.name for file in tmp_path.iterdir()] == ["log1"]
+
+
+def test_changed_code_is_stopped_once_a_list_is_inside_itself():
+    def nests():
+        path = []
+        for _ in range(20):
+            path.append(path)
+        return len(path)  # an array of it would fill the memory
+
+    assert isinstance(calls.call(nests, {}, lines=1000).error, calls.OutOfTime)
+
+
+def test_changed_code_is_stopped_once_an_array_grows():
+    sizes = []
+
+    def grows(x):
+        for _ in range(20):
+            sizes.append(x.size)
+            x = x[..., None] - np.zeros(2)
+
+    assert isinstance(calls.call(grows, {"x": np.zeros(2)}, lines=1000).error, calls.OutOfTime)
+    assert max(sizes) == 1024
+
+
+@pytest.mark.parametrize(
+    ("chapter", "exercise"),
+    [(c, e) for c in chapters() for e in graded_of(c) if "planted" in e.mistakes],
+    ids=lambda value: getattr(value, "id", None),
+)
+def test_a_planted_bug_is_told_to_one_who_rewrote_the_stub_and_to_no_other(chapter, exercise):
+    cells = read(chapter, "exercises").cells
+    [stub] = [cell.source for cell in cells if cell.source.startswith(f"def {exercise.name}(")]
+    bug = exercise.mistakes["planted"]
+    for code in stub, stub.replace("\n    return ", "\n    print('here')\n    return "):
+        result = exercise.grade(run(code, {"np": np})[exercise.name])
+        assert (result.status, bug in result.message) == ("unattempted", False)
+    rewritten = stub.replace("\n    return ", "\n    result = ") + "\n    return result"
+    result = exercise.grade(run(rewritten, {"np": np})[exercise.name])
+    assert (result.status, result.mistake, bug in result.message) == ("failed", "planted", True)
 
 
 def scales_a_copy(train, test):

@@ -1,7 +1,7 @@
 """Read, compare and print answers: words, numbers, arrays, and tuples or dicts of those."""
 
 import reprlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from sumsq.practice.verdict import Wrong
 
 # Whether an answer (first) is as good as the expected one (second), which has the same form.
 Same = Callable[[Any, Any], bool]
+# The keys that lead to one piece of an answer.
+Path = tuple[Any, ...]
 _PADDED = "An extra axis comes from spare brackets, or an index of None, as `shuffle` returns."
 
 
@@ -19,7 +21,8 @@ def read(answer: Any, like: Any, name: str) -> Any:
         if isinstance(answer, Mapping) and set(answer) == set(like):
             return {key: read(answer[key], like[key], f"{name}[{key!r}]") for key in like}
     elif isinstance(like, tuple):
-        if (isinstance(answer, tuple | list) or _axes(answer)) and len(answer) == len(like):
+        is_array = isinstance(answer, np.ndarray) and answer.ndim > 0
+        if (is_array or isinstance(answer, tuple | list)) and len(answer) == len(like):
             return tuple(read(answer[i], part, f"{name}[{i}]") for i, part in enumerate(like))
     elif isinstance(like, str):
         if isinstance(answer, str):
@@ -32,36 +35,29 @@ def read(answer: Any, like: Any, name: str) -> Any:
 
 def check_form(answer: Any, like: Any, name: str) -> None:
     """Refuse an answer, as `read` returns it, that has the wrong shape or is not finite."""
-    for where, part, model in pairs(answer, like, name):
-        if isinstance(model, str):
-            continue
-        if part.shape != np.shape(model):
+    for (path, part), model in zip(leaves(answer).items(), leaves(like).values(), strict=True):
+        where = name + subscripts(path)
+        if np.shape(part) != np.shape(model):
             found = f"its shape is {part.shape}" if part.ndim else "it is one number"
             finding = f"`{where}` should be {_describe(model)}, but {found}."
             if np.ndim(model) == 1 and part.shape == (len(model), 1):
                 raise Wrong(finding, "column-shape")
             is_padded = part.shape == (1, *np.shape(model))
             raise Wrong(finding, "wrong-shape", advice=_PADDED if is_padded else "")
-        if np.isfinite(model).all() and not np.isfinite(part).all():
+        if not isinstance(model, str) and np.isfinite(model).all() and not np.isfinite(part).all():
             raise Wrong(f"`{where}` holds NaN or infinity.", "not-finite")
 
 
-def pairs(answer: Any, like: Any, name: str = "") -> Iterator[tuple[str, Any, Any]]:
-    """Yield the name of each word or array in `answer`, its value, and its fellow in `like`."""
-    if isinstance(like, dict | tuple):
-        for key in like if isinstance(like, dict) else range(len(like)):
-            yield from pairs(answer[key], like[key], f"{name}[{key!r}]")
-    else:
-        yield name, answer, like
+def leaves(answer: Any, path: Path = ()) -> dict[Path, Any]:
+    """Return each word or array in an answer, by its path."""
+    if not isinstance(answer, dict | tuple):
+        return {path: answer}
+    parts = answer.items() if isinstance(answer, dict) else enumerate(answer)
+    return {k: leaf for key, part in parts for k, leaf in leaves(part, (*path, key)).items()}
 
 
-def mapped(function: Callable[..., Any], first: Any, *others: Any) -> Any:
-    """Return `first`, with `function` applied to each word or array and its fellows in `others`."""
-    if isinstance(first, dict):
-        return {key: mapped(function, first[key], *(o[key] for o in others)) for key in first}
-    if isinstance(first, tuple):
-        return tuple(mapped(function, *parts) for parts in zip(first, *others, strict=True))
-    return function(first, *others)
+def subscripts(path: Path) -> str:
+    return "".join(f"[{key!r}]" for key in path)
 
 
 def within(absolute: float = 1e-7, relative: float = 0.0, each: float = 0.0) -> Same:
@@ -76,26 +72,20 @@ def within(absolute: float = 1e-7, relative: float = 0.0, each: float = 0.0) -> 
         size = np.max(np.abs(model), where=np.isfinite(model), initial=0.0)
         return np.allclose(part, model, each, absolute + relative * size, equal_nan=True)
 
-    return lambda answer, like: all(near(part, model) for _, part, model in pairs(answer, like))
+    return lambda answer, like: all(map(near, leaves(answer).values(), leaves(like).values()))
 
 
 # Loose enough for a guard such as `+ 1e-8` under a division, which does no harm.
 close = within(5e-6, relative=1e-6)
 
 
-def same_partition(labels: Any, others: Any) -> bool:
-    """Say whether two lists of labels group the rows alike, whatever the groups are called."""
-    a, b = np.asarray(labels), np.asarray(others)
-    return np.array_equal(a[:, None] == a, b[:, None] == b)
-
-
-def agree(answer: Any, other: Any, same: Same) -> bool:
-    """Say whether two answers, as `read` returns them, match in both shape and value."""
+def agree(answer: Any, other: Any, same: Same | None = None) -> bool:
+    """Say whether two answers, as `read` returns them, match in shape, and by `same` in value."""
     if answer is None or other is None:
         return False
-    shapes = all(np.shape(a) == np.shape(b) for _, a, b in pairs(answer, other))
+    shapes, others = ([np.shape(part) for part in leaves(one).values()] for one in (answer, other))
     with np.errstate(all="ignore"):
-        return shapes and same(answer, other)
+        return shapes == others and (same is None or same(answer, other))
 
 
 def gaps(answer: Any) -> list[bool]:
@@ -107,44 +97,32 @@ def gaps(answer: Any) -> list[bool]:
     return [answer is ... or answer is None]
 
 
-def listing(values: Mapping[str, Any], digits: int = 12) -> str:
+def listing(values: Mapping[str, Any], digits: int | None = None) -> str:
     """Return a line for each name and value, as Python that a learner can paste."""
-    return "\n".join(f"{name} = {_text(value, digits)}" for name, value in values.items())
+    return "\n".join(f"{name} = {as_text(value, digits)}" for name, value in values.items())
 
 
-def outcomes(values: Mapping[str, Any], digits: int) -> str:
-    """Return the `listing` of answers, in which an array of whole numbers has no decimal points."""
-
-    def tidy(part: Any) -> Any:
-        whole = not isinstance(part, str) and np.all((abs(part) < 1e9) & (part == np.round(part)))
-        return np.asarray(part, int) if whole else part
-
-    return listing(mapped(tidy, dict(values)), digits)
-
-
-def _text(value: Any, digits: int) -> str:
+def as_text(value: Any, digits: int | None = None) -> str:
+    """Write an input as it is, or a result to so many `digits`, with whole numbers as such."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_text(v, digits)}" for key, v in value.items()) + "}"
-    if isinstance(value, tuple):
-        return "(" + ", ".join(_text(part, digits) for part in value) + ")"
+        return "{" + ", ".join(f"{key!r}: {as_text(v, digits)}" for key, v in value.items()) + "}"
+    if isinstance(value, tuple | list):
+        parts = ", ".join(as_text(part, digits) for part in value)
+        return f"[{parts}]" if isinstance(value, list) else f"({parts})"
     if isinstance(value, np.ndarray):
         if value.size > 48:
             return f"<an array of shape {value.shape}>"
-        entries = _text(value.tolist(), digits)
+        if digits and value.dtype.kind == "f" and np.all((abs(value) < 1e9) & (value % 1 == 0)):
+            value = value.astype(int)
+        entries = as_text(value.tolist(), digits)
         return f"np.array({entries})" if value.ndim else entries
-    if isinstance(value, list):
-        return "[" + ", ".join(_text(part, digits) for part in value) + "]"
     if isinstance(value, float):
-        return repr(float(f"{value:.{digits}g}") + 0.0)  # adding 0.0 turns -0.0 into 0.0
+        return repr(float(f"{value:.{digits or 12}g}") + 0.0)  # adding 0.0 turns -0.0 into 0.0
     if isinstance(value, np.random.Generator):
         return "np.random.default_rng()"
     if callable(value):
         return f"<a function: {getattr(value, '__name__', 'unnamed')}>"
     return repr(value) if isinstance(value, str) else str(value)
-
-
-def _axes(value: Any) -> int:
-    return value.ndim if isinstance(value, np.ndarray) else 0
 
 
 def _as_numbers(value: Any) -> Any:

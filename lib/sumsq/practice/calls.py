@@ -52,7 +52,6 @@ class Call:
     printed: str = ""
     changed: list[str] = field(default_factory=list)
     lines: int = 0  # how many of the learner's lines ran
-    largest: int = 0  # the size of the largest array that it held, if its lines were limited
     called: set[tuple[str, str]] = field(default_factory=set)  # others' packages and functions
 
     def outcome(self, like: Any) -> Any:
@@ -111,16 +110,17 @@ def real_eigenvalues(answer: Any) -> Iterator[None]:
         result = eig(matrix)
         return type(result)(*map(real, result))
 
-    stand_ins = [("eig", eig, real_eig), ("eigvals", eigvals, lambda matrix: real(eigvals(matrix)))]
-    spaces = vars(np.linalg), getattr(answer, "__globals__", {})  # it may have imported them
-    swaps = [(space, *one) for space in spaces for one in stand_ins if space.get(one[0]) is one[1]]
-    for space, name, _, stand_in in swaps:
-        space[name] = stand_in
+    def swap(old: dict[str, Any], new: dict[str, Any]) -> None:
+        for space in vars(np.linalg), getattr(answer, "__globals__", {}):  # it may import them
+            space.update({name: new[name] for name in old if space.get(name) is old[name]})
+
+    originals = {"eig": eig, "eigvals": eigvals}
+    stand_ins = {"eig": real_eig, "eigvals": lambda matrix: real(eigvals(matrix))}
+    swap(originals, stand_ins)
     try:
         yield
     finally:
-        for space, name, original, _ in swaps:
-            space[name] = original
+        swap(stand_ins, originals)
 
 
 def _copy(value: Any) -> Any:
@@ -149,13 +149,11 @@ def _watched(record: Call, lines: float, deadline: float) -> Iterator[None]:
     def each_line(frame: FrameType, event: str, argument: Any) -> None:
         if event in ("line", "opcode"):
             record.lines += 1
-            if record.lines > lines or time.monotonic() > deadline:
+            is_runaway = lines < math.inf and any(map(_is_runaway, frame.f_locals.values()))
+            if is_runaway or record.lines > lines or time.monotonic() > deadline:
                 # Python drops a tracer that raises, and a bare `except:` could then loop for ever.
                 weakref.finalize(frame.f_trace, resume, frame)
                 raise OutOfTime
-        elif lines < math.inf:
-            held = [value for value in frame.f_locals.values() if isinstance(value, np.ndarray)]
-            record.largest = max([record.largest, *(array.size for array in held)])
 
     def resume(frame: FrameType) -> None:
         sys.settrace(each_call)
@@ -177,6 +175,16 @@ def _watched(record: Call, lines: float, deadline: float) -> Iterator[None]:
         yield
     finally:
         sys.settrace(previous)
+
+
+def _is_runaway(value: Any) -> bool:
+    """Say whether one more line of changed code could fill the memory with this value.
+
+    Broadcasting can square an array's size, and a list inside itself makes an endless array.
+    """
+    if isinstance(value, list):
+        return bool(value) and value[0] is value
+    return isinstance(value, np.ndarray) and value.size > 2000
 
 
 def _package(frame: FrameType) -> str:

@@ -40,19 +40,20 @@ def diagnose(
     singles = list(combinations(names, 1))
     if causes := matched(singles):
         return causes
-    change = relation(evidence)
-    if not change and (causes := matched(combinations(names))):
+    if change := relation(evidence):
+        found = repair([])
+        return [change, ("one-line", found[1])] if found else [change]
+    if causes := matched(combinations(names)):
         return causes
-    if not change and evidence.is_rich():
-        end, sets = time.process_time() + _SECONDS_FOR_THREE, combinations(names, 3)
-        if causes := matched(itertools.takewhile(lambda _: time.process_time() < end, sets)):
-            return causes
-    seen = [change] if change else wrong_parts(evidence, name, parts, mistakes)
-    if found := repair([] if change else singles):
+    end, sets = time.process_time() + _SECONDS_FOR_THREE, combinations(names, 3)
+    in_time = itertools.takewhile(lambda _: time.process_time() < end, sets)
+    if evidence.is_rich() and (causes := matched(in_time)):
+        return causes
+    seen = wrong_parts(evidence, name, parts, mistakes)
+    if found := repair(singles):
         slip, pointer = found
         return [*seen, *(listed(slip, _TWO) if slip else []), ("one-line", pointer)]
-    if not change and evidence.is_rich():
-        for slip in singles:
-            if change := relation(evidence, slip):
-                return [*listed(slip, _TWO), change]
+    for slip in singles if evidence.is_rich() else []:
+        if change := relation(evidence, slip):
+            return [*listed(slip, _TWO), change]
     return seen

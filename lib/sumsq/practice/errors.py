@@ -2,16 +2,17 @@
 
 import ast
 import functools
-import linecache
 import re
 import reprlib
 import traceback
+from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from sumsq.practice.calls import PRINT_LIMIT, Call, OutOfTime, call, is_learners
+from sumsq.practice.source import nodes_in
 from sumsq.practice.verdict import Stopped
 
 # A name, a pattern in the line, the error or the values, and what it means. The first match counts.
@@ -184,13 +185,6 @@ CAUSES = [
         "This call's arguments are not those that the function takes. Keep the stub's `def` line, "
         "and give arrays that are to be joined as one list.",
     ),
-    ("unequal-rows", "Unequal numbers", "Were the features and the targets cut to the same rows?"),
-    (
-        "given-function",
-        "(?m)^ValueError: `",
-        "Look at what the task says that this function takes.",
-    ),
-    ("zero-division", "ZeroDivisionError", "The divisor is zero on this input."),
     (
         "out-of-domain",
         "math domain|expected a (positive|nonneg)|cannot convert float|OverflowError|not converge",
@@ -204,66 +198,44 @@ def stopped(attempt: Call, signature: str) -> Stopped:
     """Return the verdict on a call that raised, or ran out of time."""
     error = attempt.error
     assert error is not None
-    steps = zip(
-        traceback.walk_tb(error.__traceback__),
-        traceback.extract_tb(error.__traceback__),
-        strict=False,
-    )
-    lines, values = [], []
-    for frame, place in [(frame, place) for (frame, _), place in steps if is_learners(frame)][-1:]:
-        lines = [f"In {place.name}, line {place.lineno}:", f"    {place.line}".rstrip()]
-        values = [] if isinstance(error, OutOfTime) else _operands(frame, place)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    steps = zip(frames, traceback.extract_tb(error.__traceback__), strict=False)
+    last = [(frame, place) for frame, place in steps if is_learners(frame)][-1:]
+    lines = [f"In {at.name}, line {at.lineno}:\n    {at.line}".rstrip() for _, at in last]
     if isinstance(error, OutOfTime):
         finding = f"`{signature}` was still running when its time was up."
-        return Stopped(finding, "endless-loop", attempt.details("\n".join(lines)))
-    text = f"{type(error).__name__}: {error}"[:PRINT_LIMIT]
-    details = "\n".join([*lines, text, *values])
+        return Stopped(finding, "endless-loop", attempt.details("".join(lines)))
+    lines.append(f"{type(error).__name__}: {error}"[:PRINT_LIMIT])
+    details = "\n".join(lines + (_operands(*last[0]) if last else []))
     causes = ((name, words) for name, pattern, words in CAUSES if re.search(pattern, details))
     name, advice = next(causes, (None, ""))
-    return Stopped(
-        f"`{signature}` raised an error on this input.", name, attempt.details(details), advice
-    )
+    finding = f"`{signature}` raised an error on this input."
+    return Stopped(finding, name, attempt.details(details), advice)
 
 
-def parsed(filename: str) -> ast.Module:
-    """Return the syntax tree of a file or cell, or an empty one if Python has not kept its text."""
-    try:
-        return _parse("".join(linecache.getlines(filename)))
-    except SyntaxError:
-        return _parse("")
-
-
-@functools.lru_cache(maxsize=4)
-def _parse(source: str) -> ast.Module:
-    return ast.parse(source)
-
-
-def _operands(frame: FrameType, place: traceback.FrameSummary) -> list[str]:
-    """Describe the pieces of the operation that failed, or else the variables on its line."""
-    end = place.end_lineno, place.end_colno
-    nodes = [n for n in ast.walk(parsed(place.filename)) if isinstance(n, ast.expr | ast.stmt)]
-    failed = [n for n in nodes if (n.end_lineno, n.end_col_offset) == end]
-    failed = [n for n in failed if (n.lineno, n.col_offset) == (place.lineno, place.colno)]
-    pieces = [piece for node in failed[-1:] for piece in _pieces(node)]
+def _operands(frame: FrameType, at: traceback.FrameSummary) -> list[str]:
+    """Describe the pieces of the operation that failed, and the variables on its line."""
+    nodes = [n for n in nodes_in(at.filename) if isinstance(n, ast.expr | ast.stmt)]
+    nodes = [n for n in nodes if n.lineno == at.lineno]
+    span = at.colno, at.end_lineno, at.end_colno
+    failed = [n for n in nodes if (n.col_offset, n.end_lineno, n.end_col_offset) == span]
     used = {*frame.f_locals, *frame.f_code.co_names}
-    names = [n for n in nodes if isinstance(n, ast.Name) and n.lineno == place.lineno]
-    pieces += [name for name in names if name.id in used]
+    texts = [ast.unparse(piece) for node in failed[-1:] for piece in _pieces(node)]
+    texts += [n.id for n in nodes if isinstance(n, ast.Name) and n.id in used]
     variables, found = frame.f_globals | dict(frame.f_locals), []
-    for text in list(dict.fromkeys(map(ast.unparse, pieces))) or list(frame.f_locals):
+    for text in dict.fromkeys(texts or list(frame.f_locals)):
         result = call(functools.partial(eval, text, variables), {}, seconds=0.1)
         if result.error is None and (words := _describe(result.output)):
             found.append(f"    {text} {words}")
     return ["where", *found[:6]] if found else []
 
 
-def _pieces(node: ast.AST) -> list[ast.expr]:
-    pieces = []
+def _pieces(node: ast.AST) -> Iterator[ast.expr]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.List | ast.Tuple | ast.keyword):
-            pieces += _pieces(child)
+            yield from _pieces(child)
         elif isinstance(child, ast.expr) and not isinstance(child, ast.Constant):
-            pieces.append(child)
-    return pieces
+            yield child
 
 
 def _describe(value: Any) -> str:

@@ -12,21 +12,21 @@ import numpy as np
 from sumsq.practice.answers import (
     Same,
     agree,
+    as_text,
     check_form,
     close,
     gaps,
     listing,
-    outcomes,
-    pairs,
     read,
     within,
 )
 from sumsq.practice.calls import LIBRARIES, Call, Inputs, OutOfTime, call, real_eigenvalues
 from sumsq.practice.diagnosis import diagnose
-from sumsq.practice.errors import stopped
+from sumsq.practice.errors import CAUSES, stopped
 from sumsq.practice.patterns import Cause, unused_argument
 from sumsq.practice.repair import repair
-from sumsq.practice.slips import RIGHT, Evidence, Slip
+from sumsq.practice.slips import RIGHT, Evidence, Slip, size
+from sumsq.practice.source import is_rewritten
 from sumsq.practice.verdict import Result, Unattempted, Wrong
 
 # Calls the learner's function on the inputs, and returns its output in the form of the second
@@ -37,6 +37,7 @@ Case = Inputs | tuple[str, Inputs]
 NUMPY_ALONE = LIBRARIES
 # The causes that say where or when an answer is wrong, and not why.
 CLUES = ("one-line", "wrong-part", "hard-case", "unused-argument")
+_NUDGE = "For a nudge, ask for a hint."
 
 COMMON_MISTAKES = {
     "missing-return": "Does every path through the function end with `return`?",
@@ -87,16 +88,14 @@ class Graded(Exercise):
     def grade(self, answer: Any) -> Result:
         try:
             if all(gaps(answer)):
-                raise Unattempted(f"Fill in `{self.name}`, run its cell, then run this one again.")
+                raise Unattempted(f"Fill in `{self.name}`, run it, and check again.")
             with warnings.catch_warnings(action="ignore"), real_eigenvalues(answer):
                 self.judge(answer)
         except Wrong as wrong:
             advice = wrong.advice.strip() or self.explanation(wrong.mistake or "")
-            advice = advice or f'For a nudge, run `hint("{self.id}")`.'
+            advice = advice or _NUDGE
             return Result(wrong.status, wrong.finding, wrong.details, advice, wrong.mistake)
-        return Result(
-            "passed", f"`{self.name}` is right.", advice=f'Compare with `solution("{self.id}")`.'
-        )
+        return Result("passed", f"`{self.name}` is right.", advice="Compare with the solution.")
 
     def judge(self, answer: Any) -> None:
         """Raise `Wrong` unless the answer is right."""
@@ -104,7 +103,7 @@ class Graded(Exercise):
 
     def explanation(self, mistake: str) -> str:
         """Return what a listed mistake means, or what each means if `+` joins several."""
-        known = {**COMMON_MISTAKES, **self.mistakes}
+        known = {name: words for name, _, words in CAUSES} | COMMON_MISTAKES | dict(self.mistakes)
         return "\n".join(known[name] for name in mistake.split("+") if name in known)
 
     def _read_value(self, answer: Any, like: Any) -> Any:
@@ -142,7 +141,7 @@ class Value(Graded):
             check_form(value, expected, self.name)
             raise Wrong(f"`{self.name}` is not right.")
         except Wrong as wrong:
-            wrong.details = outcomes({self.name: value}, digits=6)
+            wrong.details = listing({self.name: value}, digits=6)
             raise self._explained(wrong, diagnose(evidence, self.mistakes, self.name)) from None
 
     @functools.cached_property
@@ -159,14 +158,12 @@ class Example(Graded):
 
     like: Any
     test: Callable[[Any], None]
-    largest: float = 1e9  # beyond which rounding could decide the test
 
     def judge(self, answer: Any) -> None:
         value = self._read_value(answer, self.like)
         check_form(value, self.like, self.name)
-        numbers = [part for _, part, _ in pairs(value, self.like) if not isinstance(part, str)]
-        if any(np.abs(part).max() > self.largest for part in numbers):
-            raise Wrong(f"Keep your numbers below {self.largest:g} in size.", "too-large")
+        if size(value) > 1e9:  # beyond which rounding could decide the test
+            raise Wrong("Keep your numbers below 1e9 in size.", "too-large")
         self.test(value)
 
 
@@ -186,7 +183,7 @@ class _Code(Graded):
             )
         attempt = call(answer, inputs)
         if isinstance(attempt.error, NotImplementedError):
-            raise Unattempted(f"Write `{self.name}`, run its cell, then run this one again.")
+            raise Unattempted(f"Write `{self.name}`, run it, and check again.")
         if isinstance(attempt.error, OutOfTime):
             raise stopped(attempt, self._signature(attempt))
         for package, function in sorted(attempt.called):
@@ -210,7 +207,7 @@ class _Code(Graded):
         try:
             check_form(value, like, signature)
         except Wrong as wrong:
-            wrong.details = attempt.details(outcomes({"returned": value}, digits=4))
+            wrong.details = attempt.details(listing({"returned": value}, digits=4))
             raise
         return value
 
@@ -226,15 +223,14 @@ class Function(_Code):
 
     The first `integers` cases are also tried with their arrays rounded to integers. `parts` names
     the parts of a tuple, or an array's first entry and the rest. In a find-the-bug exercise,
-    `planted` is true, and the reference makes the stub's mistake under that name. If the task
-    rules out a large matrix, `large` gives inputs on which that would take over a megabyte.
+    the stub's mistake is listed as `planted`. If the task rules out a large matrix, `large` gives
+    inputs on which that would take over a megabyte.
     """
 
     cases: Callable[[np.random.Generator], Iterable[Case]]
     reference: Callable[..., Any]
     same: Same = close
     parts: Sequence[str] = ()
-    planted: bool = False
     integers: int = 2
     large: Callable[[np.random.Generator], Inputs] | None = None
 
@@ -278,7 +274,7 @@ class Function(_Code):
             if (value := attempt.outcome(expected)) is not None:
                 both = {"returned": value, "expected": expected}
                 digits = 10 if agree(value, expected, within(0, each=1e-3)) else 4
-                wrong.details = attempt.details(outcomes(both, digits))
+                wrong.details = attempt.details(listing(both, digits))
             return wrong
 
     def _verdict(
@@ -287,23 +283,21 @@ class Function(_Code):
         def is_faint(i: int) -> bool:
             return agree(evidence.given[i], evidence.model(RIGHT, i), within(0, each=0.01))
 
-        if self.planted and evidence.fits(Slip({"planted"})):
+        has_bug = "planted" in self.mistakes and evidence.fits(Slip({"planted"}))
+        if has_bug and not is_rewritten(answer, self.name):
             # The stub saves this verdict, and what a bug returns can vary by machine.
             first = evidence.wrong[0]
-            details = calls[first].details(outcomes({"expected": evidence.model(RIGHT, first)}, 4))
+            details = calls[first].details(listing({"expected": evidence.model(RIGHT, first)}, 4))
             finding = f"The bug in `{self.name}` is still there. It shows on this input."
-            return Unattempted(finding, "planted", details)
+            return Unattempted(finding, "planted", details, _NUDGE)
         shown = min(evidence.wrong, key=lambda i: (calls[i].error is None, is_faint(i)))
         wrong = self._fault(calls[shown], evidence.model(RIGHT, shown))
-        mistakes = dict(self.mistakes)
-        if self.planted:
-            mistakes["planted"] = "The bug that you were given is still there."
         again = self._call(answer, calls[shown].inputs).outcome(evidence.model(RIGHT, shown))
         if not evidence.alike(again, evidence.given[shown]):
             return self._explained(wrong, [("unsteady", self.explanation("unsteady"))])
         mend = functools.partial(repair, answer, evidence, calls)
-        causes = diagnose(evidence, mistakes, "result", self.parts, mend)
-        if not any(name in mistakes for name, _ in causes):
+        causes = diagnose(evidence, self.mistakes, "result", self.parts, mend)
+        if not any(name in self.mistakes for name, _ in causes):
             if set(evidence.wrong) <= set(notes):
                 causes.append(("hard-case", f"It passes the ordinary inputs. Here {notes[shown]}."))
             elif clue := unused_argument(answer, list(calls[0].inputs)):
@@ -352,7 +346,7 @@ class Prediction:
         """Return what to show for a guess, given whether the result may be told."""
         if all(gaps(guess)) or (isinstance(guess, str) and not guess.strip()):
             return Result("unattempted", f"Put your guess in `{self.name}`. It is not marked.")
-        words = guess if isinstance(guess, str) else listing({"": guess}, 4)[3:]
+        words = guess if isinstance(guess, str) else as_text(guess, 4)
         later = "Now run the experiment. When it passes, the result will stand beside your guess."
         finding = f"You predicted: {words[:300].rstrip('.')}."
         return Result("noted", finding, advice=f"The result: {self.outcome}" if is_known else later)

@@ -20,9 +20,9 @@ def check(exercise_id: str, answer: Any) -> Result:
     """Judge an answer, show the verdict and return it.
 
     >>> result = check("line-by-hand", ...)
-    Unattempted. Fill in `line`, run its cell, then run this one again.
+    Unattempted. Fill in `line`, run it, and check again.
     <BLANKLINE>
-    For a nudge, run `hint("line-by-hand")`.
+    For a nudge, ask for a hint.
     >>> result.status
     'unattempted'
     """

@@ -2,13 +2,15 @@
 
 import contextlib
 import dis
+import functools
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from sumsq.practice.answers import agree, close, mapped, pairs
+from sumsq.practice.answers import Path, agree, close, leaves, subscripts
 from sumsq.practice.slips import RIGHT, Evidence, Slip, size
 
 # The name of a cause, and a sentence for the learner.
@@ -32,81 +34,76 @@ def _in_order_of(right: Any, given: Any) -> Any:
 
 # Each ends the sentence "What you give is the right result, but ...".
 _CHANGES: list[tuple[str, str, Change]] = [
-    ("transposed", "transposed", lambda r, g: r.T if r.ndim == 2 else r),
-    ("wrong-shape", "in another shape", lambda r, g: r.reshape(g.shape)),
-    ("rounded", "rounded too far. Keep every digit, and round when you print", _rounded),
-    ("truncated", "cut to whole numbers, as by `//` or integer arrays", _truncated),
-    ("flipped-sign", "with the sign flipped", lambda r, g: -r),
-    ("no-signs", "without its signs", lambda r, g: np.abs(r)),
-    ("reversed", "in reverse order", lambda r, g: r[::-1]),
-    ("first-last", "with the first entry last", lambda r, g: np.roll(r, -1, axis=0)),
-    ("wrong-order", "in another order", _in_order_of),
-    ("first-missing", "without its first entry", lambda r, g: r[1:]),
-    ("last-missing", "without its last entry", lambda r, g: r[:-1]),
-    ("not-summed", "still to be added up", lambda r, g: g + (r - g.sum()) if not r.ndim else r),
+    ("transposed", "transposed.", lambda r, g: r.T if r.ndim == 2 else r),
+    ("rounded", "rounded too far. Keep every digit, and round when you print.", _rounded),
+    ("truncated", "cut to whole numbers, as by `//` or integer arrays.", _truncated),
+    ("flipped-sign", "with the sign flipped.", lambda r, g: -r),
+    ("no-signs", "without its signs.", lambda r, g: np.abs(r)),
+    ("reversed", "in reverse order.", lambda r, g: r[::-1]),
+    ("wrong-order", "in another order.", _in_order_of),
+    ("first-missing", "without its first entry.", lambda r, g: r[1:]),
+    ("not-summed", "still to be added up.", lambda r, g: g + (r - g.sum()) if not r.ndim else r),
     ("squared", "squared. Is a square root missing?", lambda r, g: r**2),
-    ("rooted", "under a square root. Is a square missing?", lambda r, g: np.sqrt(r)),
-    ("upside-down", "upside down: 1 over it", lambda r, g: 1 / r),
-    ("complement", "taken from 1", lambda r, g: 1 - r),
-    ("percentages", "as a percentage", lambda r, g: 100 * r),
-    ("doubled", "twice too large", lambda r, g: 2 * r),
-    ("halved", "half as large as it should be", lambda r, g: r / 2),
+    ("upside-down", "upside down: 1 over it.", lambda r, g: 1 / r),
+    ("complement", "taken from 1.", lambda r, g: 1 - r),
+    ("doubled", "twice too large.", lambda r, g: 2 * r),
 ]
 
 
 def relation(evidence: Evidence, slip: Slip = RIGHT, whole: str = "what you give") -> Cause | None:
     """Find one simple change that turns the reference's results into the answer's, everywhere."""
-    models = [evidence.model(slip, i) for i in range(len(evidence.cases))]
-    if any(outcome is None or outcome is ... for outcome in [*models, *evidence.given]):
+    given, models = evidence.given, [evidence.model(slip, i) for i in range(len(evidence.cases))]
+    if any(outcome is None or outcome is ... for outcome in [*models, *given]):
         return None
-    given, same = evidence.given, evidence.same
     if len(given) > 2 and all(size(g) < np.inf and agree(g, given[0], close) for g in given):
         return None if slip else ("constant", "It returns the very same thing for every input.")
     if not all(0 < size(given[i]) < np.inf for i in evidence.wrong):
         return None  # many changes give zero, or infinity
     if isinstance(models[0], tuple) and all(
-        agree(one[::-1], model, same) for one, model in zip(given, models, strict=True)
+        agree(one[::-1], model, evidence.same) for one, model in zip(given, models, strict=True)
     ):
         return "swapped-parts", "The parts of the result come in the wrong order."
     order = sorted(range(len(models)), key=lambda i: i not in evidence.wrong)
-    parts = [where for where, _, _ in pairs(models[0], models[0])]
     for name, words, change in [*_CHANGES, *_scalings(evidence, models)]:
-        for only in [None, *parts] if len(parts) > 1 else [None]:
-            with contextlib.suppress(IndexError, TypeError, ValueError):
-                changed = ((i, _changed(change, only, models[i], given[i])) for i in order)
+        for path in dict.fromkeys([(), *leaves(models[0])]):
+            with contextlib.suppress(AttributeError, IndexError, TypeError, ValueError):
+                changed = ((i, _changed(change, models[i], given[i], path)) for i in order)
                 if all(evidence.explains(model, i) for i, model in changed):
-                    subject = f"part `{only}` of {whole}" if only else whole
-                    text = f"{subject} is the right result, but {words}{'.' * (words[-1] != '?')}"
+                    subject = f"part `{subscripts(path)}` of {whole}" if path else whole
+                    text = f"{subject} is the right result, but {words}"
                     return name, f"Apart from that, {text}" if slip else text[0].upper() + text[1:]
     return None
 
 
-def _changed(change: Change, only: str | None, model: Any, given: Any) -> Any:
-    places = (where for where, _, _ in pairs(model, model))
-
-    def one(right: Any, wrong: Any) -> Any:
-        chosen = only in (next(places), None) and not isinstance(right, str)
-        return np.asarray(change(right, wrong)) if chosen else right
-
-    return mapped(one, model, given)
+def _changed(change: Change, right: Any, given: Any, path: Path) -> Any:
+    """Return `right`, with the change made to all that lies at `path`."""
+    if isinstance(right, dict | tuple):
+        new = dict(right if isinstance(right, dict) else enumerate(right))
+        for key in path[:1] or new:
+            new[key] = _changed(change, right[key], given[key], path[1:])
+        return new if isinstance(right, dict) else tuple(new.values())
+    if not path:
+        return change(right, given)
+    array = right.copy()
+    array[path[0]] = change(right[path[0]], given[path[0]])
+    return array
 
 
 def _scalings(evidence: Evidence, models: list[Any]) -> Iterator[tuple[str, str, Change]]:
-    """Yield the best constant factor and offset."""
-    first = evidence.wrong[0]
-    numbers = sum(np.size(part) for model in models for _, part, _ in pairs(model, model))
-    for _, given, right in pairs(evidence.given[first], models[first]):
+    """Yield the best constant factor and offset. Those of a value would give it away."""
+    first, is_value = evidence.wrong[0], len(models) == 1
+    for path, right in leaves(models[first]).items():
+        given = _at(evidence.given[first], path)
         # One number is always a multiple of another, and two rounded ones often are.
-        count = numbers if len(models) > 1 else len(np.unique(right))
-        if count > 2 and not isinstance(right, str) and given.shape == right.shape:
+        is_enough = not is_value or len(np.unique(right)) > 2
+        if is_enough and not isinstance(right, str) and given.shape == right.shape:
             ratio, offset = np.sum(given * right) / np.sum(right**2), np.mean(given - right)
             if np.allclose(given, ratio * right, rtol=min(0.03, abs(ratio - 1) / 10)):
-                words = f"{ratio:.4g}" if len(models) > 1 else "the same factor throughout"
-                yield "constant-ratio", f"multiplied by {words}", lambda r, g, c=ratio: c * r  # type: ignore[misc]
-            if np.ptp(given - right) > abs(offset) / 5:
-                continue
-            words = f"{offset:.4g}" if len(models) > 1 else "the same amount throughout"
-            yield "constant-offset", f"shifted by {words}", lambda r, g, c=offset: c + r  # type: ignore[misc]
+                words = "the same factor throughout" if is_value else f"{ratio:.4g}"
+                yield "constant-ratio", f"multiplied by {words}.", lambda r, g, c=ratio: c * r  # type: ignore[misc]
+            if np.ptp(given - right) <= abs(offset) / 5:
+                words = "the same amount throughout" if is_value else f"{offset:.4g}"
+                yield "constant-offset", f"shifted by {words}.", lambda r, g, c=offset: c + r  # type: ignore[misc]
 
 
 def wrong_parts(
@@ -117,28 +114,26 @@ def wrong_parts(
     `labels` names the parts of a tuple, or an array's first entry and the rest.
     """
     cases = [(given, evidence.model(RIGHT, i)) for i, given in enumerate(evidence.given)]
-    if not all(agree(given, right, _any_values) for given, right in cases):
+    if not all(agree(given, right) for given, right in cases):
         return []
-    pieces = {words: place for words, *place in _pieces([e for _, e in cases], name, labels)}
+    right, is_value = cases[0][1], len(cases) == 1
+    paths = dict(_pieces(right, name, labels, is_value))
 
     def is_right(given: Any, right: Any, words: str) -> bool:
         # `same` may need the whole answer, so each piece is tried among the right ones.
-        trial = _with_piece(right, _piece(given, *pieces[words]), *pieces[words])
-        return agree(trial, right, evidence.same)
+        return agree(_changed(lambda r, g: g, right, given, paths[words]), right, evidence.same)
 
-    good = [words for words in pieces if all(is_right(*case, words) for case in cases)]
-    bad = [words for words in pieces if words not in good]
-    causes: list[Cause] = []
-    if good and bad:
-        text = f"Part of it is right{': ' + ', '.join(good) if labels else ''}."
-        causes.append(("wrong-part", f"{text} Look again at {', '.join(bad)}."))
-    if len(cases) > 1 or len(pieces) == 1:
+    good = [words for words in paths if all(is_right(*case, words) for case in cases)]
+    bad = [words for words in paths if words not in good]
+    text = f"Part of it is right{': ' + ', '.join(good) if labels else ''}."
+    causes = [("wrong-part", f"{text} Look again at {', '.join(bad)}.")] if good and bad else []
+    if not is_value or len(paths) == 1:
         return causes
-    right, alone = cases[0][1], {words: _piece_alone(evidence, *pieces[words]) for words in bad}
+    alone = {words: _piece_alone(evidence, paths[words]) for words in bad}
 
     def explained_by(mistake: str) -> list[str]:
         model = evidence.model(slip := Slip({mistake}), 0)
-        is_usable = model is not ... and agree(model, right, _any_values)
+        is_usable = model is not ... and agree(model, right)
         if not (is_usable and all(is_right(model, right, words) for words in good)):
             return []  # a slip that was made would have spoilt no piece that is right
         return [words for words in bad if alone[words].fits(slip)]
@@ -152,54 +147,39 @@ def wrong_parts(
     return causes + (changes if 2 * len(changes) >= len(bad) else [])
 
 
-def _any_values(*answers: Any) -> bool:
-    return True  # so that `agree` compares shapes alone
-
-
-def _piece_alone(evidence: Evidence, where: str, index: Any) -> Evidence:
+def _piece_alone(evidence: Evidence, path: Path) -> Evidence:
     """Return the evidence about one piece of a value."""
-    right, given = evidence.model(RIGHT, 0), _piece(evidence.given[0], where, index)
+    right, given = evidence.model(RIGHT, 0), _at(evidence.given[0], path)
 
-    def same(*two: Any) -> bool:
-        return evidence.same(*(_with_piece(right, piece, where, index) for piece in two))
+    def whole(piece: Any) -> Any:
+        return _changed(lambda r, g: piece, right, right, path)
 
-    return Evidence(lambda s: _piece(evidence.model(s, 0), where, index), same, [{}], [given], [0])
+    def same(piece: Any, other: Any) -> bool:
+        return evidence.same(whole(piece), whole(other))
 
-
-def _pieces(models: list[Any], name: str, labels: Sequence[str]) -> Iterator[tuple[str, str, Any]]:
-    """Yield the words for each piece of a result, the part that it is in, and its index there."""
-    parts = list(pairs(models[0], models[0]))
-    for number, (where, part, _) in enumerate(parts):
-        fixed = len(models) == 1
-        if labels and len(parts) == 1:
-            yield from zip(labels, ["", ""], [np.s_[:1], np.s_[1:]], strict=True)
-        elif fixed and np.ndim(part) == 1 and len(part) <= 12:
-            yield from ((f"`{name}{where}[{i}]`", where, i) for i in range(len(part)))
-        elif fixed and np.ndim(part) == 2 and part.shape[1] <= 12:
-            yield from (
-                (f"column {j} of `{name}{where}`", where, np.s_[:, j]) for j in range(part.shape[1])
-            )
-        else:
-            yield labels[number] if labels else f"`{name}{where}`", where, ...
+    return Evidence(lambda slip: _at(evidence.model(slip, 0), path), same, [{}], [given], [0])
 
 
-def _piece(value: Any, where: str, index: Any) -> Any:
-    part = next(part for place, part, _ in pairs(value, value) if place == where)
-    return part if index is ... else part[index]
+def _pieces(
+    right: Any, name: str, labels: Sequence[str], is_value: bool
+) -> Iterator[tuple[str, Path]]:
+    """Yield the words for each piece of a result, and its path."""
+    if labels:
+        paths = list(leaves(right)) if isinstance(right, tuple) else [(np.s_[:1],), (np.s_[1:],)]
+        yield from zip(labels, paths, strict=True)
+        return
+    for path, part in leaves(right).items():
+        words = name + subscripts(path)
+        if not (is_value and np.ndim(part) in (1, 2) and part.shape[-1] <= 12):
+            yield f"`{words}`", path
+            continue
+        for j in range(part.shape[-1]):
+            piece = f"`{words}[{j}]`" if part.ndim == 1 else f"column {j} of `{words}`"
+            yield piece, (*path, np.s_[..., j])
 
 
-def _with_piece(value: Any, piece: Any, where: str, index: Any) -> Any:
-    def change(part: Any) -> Any:
-        if next(places) != where:
-            return part
-        if index is ...:
-            return piece
-        trial = part.copy()
-        trial[index] = piece
-        return trial
-
-    places = (place for place, _, _ in pairs(value, value))
-    return mapped(change, value)
+def _at(value: Any, path: Path) -> Any:
+    return functools.reduce(operator.getitem, path, value)
 
 
 def unused_argument(answer: Any, names: Sequence[str]) -> Cause | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sumsq.practice.answers import Same, agree, pairs, read
+from sumsq.practice.answers import Same, agree, leaves, read
 from sumsq.practice.calls import Inputs
 from sumsq.practice.verdict import Wrong
 
@@ -92,7 +92,7 @@ class Evidence:
     def is_rich(self) -> bool:
         """Say whether there are enough numbers for a match among hundreds to be no accident."""
         outcomes = [outcome for outcome in self.given if outcome is not None]
-        return sum(np.size(part) for one in outcomes for _, part, _ in pairs(one, one)) > 3
+        return sum(np.size(part) for one in outcomes for part in leaves(one).values()) > 3
 
     def alike(self, given: Any, model: Any) -> bool:
         if given is None or model is None:
@@ -120,8 +120,7 @@ def combinations(names: Sequence[str], most: int = 2) -> Iterator[Slip]:
 
 def size(outcome: Any) -> float:
     """Return the largest absolute value in an outcome."""
-    parts = (part for _, part, _ in pairs(outcome, outcome))
-    numbers = [np.ravel(part) for part in parts if not isinstance(part, str | None)]
+    numbers = [np.ravel(x) for x in leaves(outcome).values() if not isinstance(x, str | None)]
     return float(np.abs(np.concatenate([[0.0], *numbers])).max())
 
 

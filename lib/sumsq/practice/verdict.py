@@ -1,7 +1,7 @@
 """What a check concludes, and how that is shown in a notebook or a terminal."""
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from sumsq.display import plain
@@ -62,7 +62,7 @@ class Result:
     details: str = ""
     advice: str = ""
     mistake: str | None = None
-    _shown_in_cell: int | None = field(default=None, init=False, compare=False)
+    _shown_in_cell = None
 
     @property
     def message(self) -> str:

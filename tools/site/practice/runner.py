@@ -10,7 +10,6 @@ import dis
 import io
 import json
 import linecache
-import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
@@ -23,12 +22,6 @@ from sumsq.practice.registry import find
 from sumsq.practice.verdict import Result, panel, paragraph
 
 MOST_OUTPUT = 10_000  # characters
-# Where a verdict speaks of cells and calls, the page has buttons.
-WORDING = {
-    r"run its cell, then run this one again": "then press Check",
-    r"run `hint\(.*?\)`": "press Hint",
-    r"`solution\(.*?\)`": "the solution",
-}
 Cell = dict[str, str]
 Post = Callable[..., None]
 
@@ -81,9 +74,6 @@ def attempt(
         post(text=describe(error))
     result = result or Result("unattempted", f"Keep the name in the stub: `{check}` looks for it.")
 
-    for notebook, page in WORDING.items():
-        result.finding = re.sub(notebook, page, result.finding)
-        result.advice = re.sub(notebook, page, result.advice)
     remarks = panel("".join(map(paragraph, notes))) if notes and result.status != "passed" else ""
     return {"status": result.status, "html": result.html() + remarks}
 
