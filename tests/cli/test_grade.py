@@ -183,7 +183,7 @@ def test_a_course_systems_zip_gives_a_sheet_pages_and_the_commonest_mistakes(cap
     before = set(tmp_path.parent.iterdir())
     zoe, broken, lee = grade("class.zip", "--feedback", "pages", status=1)
     assert (zoe["line-by-hand"], lee["r-squared"]) == ("failed", "error")
-    assert "damaged" in broken["notes"]
+    assert "zip is damaged" in broken["notes"]
     assert set(tmp_path.parent.iterdir()) == before
     pages = [page.read_text(encoding="utf-8") for page in Path("pages").iterdir()]
     assert sum("intercept goes first" in page for page in pages) == len(pages) - 1 == 2

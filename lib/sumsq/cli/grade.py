@@ -12,9 +12,9 @@ from pathlib import Path
 from sumsq.cli.batch import collect
 from sumsq.cli.feedback import save_page
 from sumsq.cli.submission import Score, score
-from sumsq.practice.errors import CAUSES
-from sumsq.practice.exercise import CLUES
-from sumsq.practice.registry import graded_of
+from sumsq.display import and_more
+from sumsq.practice.exercise import CLUES, Graded
+from sumsq.practice.registry import find, graded_of
 from sumsq.practice.verdict import say
 from sumsq.tables.cells import defuse
 
@@ -25,8 +25,7 @@ def grade(patterns: Sequence[str], sheet: Path | None, pages: Path | None, limit
     """Grade each notebook, and save the `sheet` and the `pages`. Say whether all could be read."""
     files, others = collect(patterns)
     if others:
-        listed = ", ".join(map(_printable, others[:5])) + ", ..." * (len(others) > 5)
-        say(f"Left out {len(others)} that did not end in .ipynb: {listed}")
+        say(f"Left out {len(others)} that did not end in .ipynb: {_printable(and_more(others))}")
     if not files:
         raise ValueError("There is no notebook in there. Their names must end in .ipynb.")
     if sheet:
@@ -66,19 +65,20 @@ def _report(score: Score) -> list[str]:
 
 
 def _show_commonest(scores: list[Score]) -> None:
-    counts: Counter[tuple[str, str, str]] = Counter()
-    for one in scores:
-        for exercise in [] if one.chapter is None else graded_of(one.chapter):
-            result = one.results.get(exercise.id)
-            if result and result.status in ("failed", "error") and result.mistake:
-                for name in [name for name in result.mistake.split("+") if name not in CLUES]:
-                    errors = (words for cause, _, words in CAUSES if cause == name)
-                    counts[exercise.id, name, exercise.explanation(name) or next(errors, "")] += 1
+    counts = Counter(
+        (exercise_id, name)
+        for one in scores
+        for exercise_id, result in one.results.items()
+        for name in (result.mistake or "").split("+")
+        if name and name not in CLUES and result.status != "unattempted"
+    )
     if counts:
         say("\nThe commonest mistakes:")
-    for (exercise_id, name, words), count in counts.most_common(_COMMONEST):
+    for (exercise_id, name), count in counts.most_common(_COMMONEST):
         say(f"{count:4} in {exercise_id}: {_printable(name)}")
-        for line in textwrap.wrap(words, 72):
+        exercise = find(exercise_id)[1]
+        assert isinstance(exercise, Graded)
+        for line in textwrap.wrap(exercise.explanation(name), 72):
             say(f"        {line}")
 
 

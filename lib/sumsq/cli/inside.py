@@ -34,12 +34,6 @@ def prepare(shell: Any) -> None:
 
 
 def verdict(exercise_id: str, variables: dict[str, Any]) -> str:
-    """Return the fields of the result that counts, or null, as JSON."""
+    """Return, as JSON, the result that counts if there is one, and whether anything was skipped."""
     result = standing(exercise_id, variables)
-    fields = [field.name for field in dataclasses.fields(result) if field.init] if result else []
-    return json.dumps(result and {name: getattr(result, name) for name in fields})
-
-
-def skipped() -> str:
-    """Say, as JSON, whether a command was skipped."""
-    return json.dumps(_skipped)
+    return json.dumps([result and dataclasses.asdict(result), _skipped])

@@ -19,12 +19,12 @@ _INTERRUPT_LIMIT = 5.0
 _INSIDE = "__import__('sumsq.cli.inside').cli.inside"
 
 
-class KernelLost(Exception):
-    """The kernel died or could not be interrupted, and its variables are gone."""
-
-
 class CodeFailed(Exception):
-    """The code raised or ran out of time. The kernel can go on. A second argument is the error."""
+    """The code raised or ran out of time. A second argument is the error."""
+
+
+class KernelLost(CodeFailed):
+    """The kernel died or could not be interrupted, and its variables are gone."""
 
 
 @dataclass
@@ -34,28 +34,23 @@ class Kernel:
     manager: Any
     client: Any
 
-    def run(self, code: str, limit: float) -> None:
-        """Run a cell's code for at most `limit` seconds."""
-        self._request(code, {}, limit)
-
-    def ask(self, call: str, limit: float) -> Any:
-        """Call a function of `sumsq.cli.inside` in the kernel, and return what its JSON holds."""
-        reply = self._request("", {"value": f"{_INSIDE}.{call}"}, limit)
+    def verdict(self, exercise_id: str, limit: float) -> Any:
+        """Call `sumsq.cli.inside.verdict` in the kernel, and return what its JSON holds."""
+        reply = self.run("", limit, value=f"{_INSIDE}.verdict({exercise_id!r}, globals())")
         value = reply["user_expressions"]["value"]
         if value["status"] != "ok":
             raise CodeFailed(f"raised {value['ename']}")
         return json.loads(ast.literal_eval(value["data"]["text/plain"]))
 
-    def _request(self, code: str, expressions: dict[str, str], limit: float) -> Any:
+    def run(self, code: str, limit: float, **expressions: str) -> Any:
+        """Run a cell's code for at most `limit` seconds, and return the kernel's reply."""
         request = self.client.execute(
             code, user_expressions=expressions, allow_stdin=False, stop_on_error=False
         )
         if (reply := self._reply(request, limit)) is None:
             self.manager.interrupt_kernel()
-            late = f"ran for over {limit:g} s"
-            if self._reply(request, _INTERRUPT_LIMIT) is None:
-                raise KernelLost(late)
-            raise CodeFailed(late)
+            failure = CodeFailed if self._reply(request, _INTERRUPT_LIMIT) else KernelLost
+            raise failure(f"ran for over {limit:g} s")
         if reply["status"] != "ok":
             name = reply.get("ename", "an error")
             raise CodeFailed(f"raised {name}", f"{name}: {reply.get('evalue', '')}"[:400])
@@ -106,7 +101,7 @@ def fresh_kernel() -> Iterator[Kernel]:
             kernel = Kernel(manager, client)
             try:
                 kernel.run(f"{_INSIDE}.prepare(get_ipython())", _START_LIMIT)
-            except (KernelLost, CodeFailed) as error:
+            except CodeFailed as error:
                 raise OSError("A kernel would not start. Try `python -m ipykernel`.") from error
             yield kernel
         finally:

@@ -40,11 +40,8 @@ def score(file: File, limit: float) -> Score:
         return Score(notes=[str(error)])
 
     code = "\n".join(cells.values())
-    exercises = [
-        e
-        for e in exercises
-        if not e.added or e.id in _CHECKED_ID.findall(code) or _defines(code, e)
-    ]
+    ids = _CHECKED_ID.findall(code)
+    exercises = [e for e in exercises if not e.added or e.id in ids or _defines(code, e)]
     attempt = _Attempt(cells, exercises, limit)
     for _ in range(_MOST_KERNELS):
         with fresh_kernel() as kernel:
@@ -88,9 +85,7 @@ def _chapter_checked(code: str) -> int:
 
 
 def _defines(code: str, exercise: Graded) -> bool:
-    return bool(
-        re.search(rf"^[ \t]*(def {exercise.name}\b|{exercise.name}\s*=)", code, re.MULTILINE)
-    )
+    return bool(re.search(rf"(?m)^[ \t]*(def {exercise.name}\b|{exercise.name}\s*=)", code))
 
 
 @dataclass
@@ -109,7 +104,7 @@ class _Attempt:
         for number, code in list(self.cells.items()):
             try:
                 kernel.run(code, self.limit)
-            except (CodeFailed, KernelLost) as error:
+            except CodeFailed as error:
                 self.notes[number] = f"Cell {number} {error.args[0]}."
                 stop = Result("error", self.notes[number], "".join(error.args[1:]))
                 self.failures.append((code, stop))
@@ -121,15 +116,15 @@ class _Attempt:
     def check_answers(self, kernel: Kernel) -> bool:
         for exercise in [e for e in self.exercises if e.id not in self.results]:
             try:
-                fields = kernel.ask(f"verdict({exercise.id!r}, globals())", self.limit)
-                if kernel.ask("skipped()", self.limit):
-                    self.notes["shell"] = "Its installs and shell commands were skipped."
-            except (CodeFailed, KernelLost) as error:
+                fields, skipped = kernel.verdict(exercise.id, self.limit)
+            except CodeFailed as error:
                 self.notes[exercise.id] = f"The check of {exercise.id} {error.args[0]}."
                 self.results[exercise.id] = Result("error", self.notes[exercise.id])
                 if isinstance(error, KernelLost):
                     return False
                 continue
+            if skipped:
+                self.notes["shell"] = "Its installs and shell commands were skipped."
             result = Result(**fields) if fields else exercise.grade(None)
             if result.status == "unattempted":
                 stops = (stop for code, stop in self.failures if _defines(code, exercise))
