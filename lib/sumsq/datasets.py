@@ -102,8 +102,10 @@ def make_blobs(
     ((450, 2), (9, 2))
     """
     sizes = [as_count(size, "Each size") for size in sizes]
-    k, d = as_count(len(sizes), "The number of blobs"), as_count(n_features, "n_features")
-    separation, rng = as_number(separation, "separation"), as_generator(random_state)
+    k = as_count(len(sizes), "The number of blobs")
+    d = as_count(n_features, "n_features")
+    separation = as_number(separation, "separation")
+    rng = as_generator(random_state)
     side = 1.5 * separation * math.pow(k, 1 / d)
     centres = rng.uniform(0, side, (1, d))
     while len(centres) < k:

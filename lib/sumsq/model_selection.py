@@ -86,7 +86,8 @@ def cross_val_score(
     target = np.asarray(y) if classifier else as_vector(y)
     check_same_length(X=features, y=target)
     check_same_order(X=X, y=y)
-    rows, scores = np.arange(len(target)), []
+    rows = np.arange(len(target))
+    scores = []
     for fold in folds(len(target), cv):
         train = np.delete(rows, fold)
         held_out = table.take(rows[fold], axis=0)

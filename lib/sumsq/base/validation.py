@@ -225,7 +225,8 @@ def _numbers(data: Any, name: str) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):  # one pass finds NaN, infinity and overflow alike
         clean = flat @ flat < LARGEST_NORM**2
     if not clean or _is_masked(data):
-        names, drop = _column_names(data), "Drop or fill those rows first."
+        names = _column_names(data)
+        drop = "Drop or fill those rows first."
         _refuse(np.isnan(values) | _mask(data), name, names, "a missing value", drop)
         _refuse(np.isinf(values), name, names, "an infinite value", drop)
         huge = np.abs(values) == np.abs(values).max()

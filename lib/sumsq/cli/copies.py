@@ -55,7 +55,8 @@ def for_jupyterlab(notebook: Notebook, path: str) -> Notebook:
 
 def _sections(text: str) -> Iterator[str]:
     """Cut Markdown above each heading. A # inside a block of code begins a comment instead."""
-    section, in_code = "", False
+    section = ""
+    in_code = False
     for line in text.splitlines(keepends=True):
         in_code ^= line.startswith("```")
         if _HEADING.match(line) and not in_code and section.strip():

@@ -30,11 +30,13 @@ h2 code {{ font-weight: normal; opacity: 0.75 }}
 def save_page(name: str, score: Score, folder: Path, taken: set[str]) -> None:
     """Write the page for a submission, under a plain name that is not yet `taken`."""
     stem = re.sub(r"[\W_]+", "-", name.removesuffix(".ipynb")).strip("-")[:55].rstrip("-")
-    file, number = f"{stem}-feedback.html", 1
+    file = f"{stem}-feedback.html"
+    number = 1
     while file.casefold() in taken:
         file = f"{stem}-feedback-{(number := number + 1)}.html"
     taken.add(file.casefold())
-    heading, parts = "Not graded", [f"<p>{escape(note)}</p>" for note in score.notes]
+    heading = "Not graded"
+    parts = [f"<p>{escape(note)}</p>" for note in score.notes]
     if score.chapter is not None:
         heading = f"Exercises {score.chapter}: {score.passed} of {len(score.results)} passed"
         for exercise in graded_of(score.chapter):

@@ -85,7 +85,8 @@ def fresh_kernel() -> Iterator[Kernel]:
         )
         # Only its owner can enter the folder. A socket's path has room for about 100 bytes.
         if os.name == "posix" and len(os.fsencode(folder)) < 95:
-            manager.transport, manager.ip = "ipc", os.path.join(folder, "k")
+            manager.transport = "ipc"
+            manager.ip = os.path.join(folder, "k")
         # The teacher's start-up files should not change a score, nor a learner's call of pip the
         # teacher's packages.
         env = os.environ | {"IPYTHONDIR": os.path.join(folder, "ipython"), "PYTHONSTARTUP": ""}

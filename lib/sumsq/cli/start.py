@@ -16,7 +16,8 @@ def start(folder: Path, fresh: bool = False) -> None:
     Say which of those this release has changed. With `fresh`, put a new copy beside each.
     """
     notebooks = copies()
-    changed, copied = [], 0
+    changed = []
+    copied = 0
     for name, notebook in notebooks.items():
         if _write_if_new(notebook, folder / name):
             copied += 1
@@ -53,7 +54,8 @@ def _began_as(notebook: Notebook, file: Path) -> bool:
 
 def _place_beside(notebook: Notebook, theirs: Path) -> Path:
     """Return the path of the fresh copy beside `theirs`, or a free one if there is none yet."""
-    place, count = theirs.with_stem(f"{theirs.stem}-fresh"), 1
+    place = theirs.with_stem(f"{theirs.stem}-fresh")
+    count = 1
     while os.path.lexists(place) and not _began_as(notebook, place):
         count += 1
         place = theirs.with_stem(f"{theirs.stem}-fresh-{count}")

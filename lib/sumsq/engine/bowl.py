@@ -52,7 +52,8 @@ class Bowl:
         self.dependent = np.zeros(d, bool)
         if self.wide or curvatures[0] < 1e-4 * curvatures[-1]:
             fit = least_squares(X, y, epsilon=epsilon, tolerance=math.inf)
-            rank, self.dependent = fit.rank, fit.dependent
+            rank = fit.rank
+            self.dependent = fit.dependent
         if rank + 1 < len(curvatures):
             self._level(len(curvatures) - rank - 1)
         self.lambda_max = float(curvatures[-1])
@@ -76,7 +77,8 @@ class Bowl:
             self.origin, self.unit = np.zeros(len(mean)), np.ones(len(mean))
             return
         check_spread(self.X, self.y, deviation**2)
-        self.origin, unit = mean, deviation
+        self.origin = mean
+        unit = deviation
         if scaling == "minmax":
             self.origin = np.append(self.X.min(axis=0), self.y.min())
             unit = np.append(self.X.max(axis=0), self.y.max()) - self.origin

@@ -58,7 +58,8 @@ def row_space(R: Matrix, mean: Vector, n: int, epsilon: Vector | float) -> RowSp
     recipes[np.abs(recipes) < level] = 0  # most of it, cheaply
     doubtful = np.abs(recipes) < level / singular[rank - 1]
     for j in np.flatnonzero((doubtful & (recipes != 0)).any(axis=0)):
-        sure, column = B[:, kept[~doubtful[:, j]]], B[:, rest[j]]
+        sure = B[:, kept[~doubtful[:, j]]]
+        column = B[:, rest[j]]
         shorter = np.linalg.lstsq(sure, column, rcond=0)[0]
         if np.linalg.norm(sure @ shorter - column) < level:
             recipes[:, j] = 0

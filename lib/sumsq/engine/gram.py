@@ -42,7 +42,8 @@ def moments(X: Matrix, y: Vector, centred: bool = True) -> Moments:
     n, d = X.shape
     check_memory(d, d, "The Gram matrix", "Use fewer features.")
     origin = rough_mean(X, y) if centred else np.zeros(d + 1)
-    gram, sums = np.zeros((d + 1, d + 1)), np.zeros(d + 1)
+    gram = np.zeros((d + 1, d + 1))
+    sums = np.zeros(d + 1)
     for block, target in shifted_blocks(X, y, origin):
         ones = np.ones(len(block))
         gram[:d, :d] += block.T @ block

@@ -25,7 +25,8 @@ class Run(NamedTuple):
 
 def converge(points: Points, centres: Matrix, max_iter: int) -> Run:
     """Run Lloyd's algorithm to its fixed point, or for `max_iter` updates."""
-    X, metric = points.X, points.metric
+    X = points.X
+    metric = points.metric
     places: Rows = ALL  # where each row of X stands among the rows that are run
     if X.size * len(centres) <= SMALL:
         by_rows = np.ascontiguousarray(X)  # to round as `Points.nearest` does, and so `predict`
@@ -53,7 +54,8 @@ def quick_lloyd(points: Points, centres: Matrix) -> Iterator[State]:
     inequality, a pass takes from it at most the move of its own centre plus the largest move.
     That is Hamerly's bound. Unlike `lloyd`, this changes the labels in place.
     """
-    k, cost = len(centres), points.metric.cost
+    k = len(centres)
+    cost = points.metric.cost
     labels, margins = measure(points, centres)
     if not (sizes := np.bincount(labels, minlength=k)).all():
         state = State(centres, labels)

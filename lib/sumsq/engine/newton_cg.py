@@ -31,7 +31,8 @@ def conjugate_gradients(
 ) -> Vector | None:
     """Return an x with ‖Hx − c‖ ≤ `tolerance`, or None if `most` products do not find one."""
     x: Vector = np.zeros(len(c))
-    g, u = -c, c
+    g = -c
+    u = c
     for _ in range(most):
         bend = times_hessian(u)
         eta = -(g @ u) / (u @ bend)

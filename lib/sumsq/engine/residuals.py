@@ -51,7 +51,8 @@ class Analysis:
         # along it.
         move = self.scale * (smaller.residuals - self.residuals)
         residuals = self.scale * self.residuals
-        distance, misfit = length(move), length(residuals)
+        distance = length(move)
+        misfit = length(residuals)
         along = abs(move @ (residuals / (misfit or 1)))
         if along > 1e-6 * distance + self.rounding + smaller.rounding:
             raise ValueError(
@@ -66,7 +67,8 @@ def analyse(
 ) -> Analysis:
     """Fit least squares and study the residuals. `epsilon` is that of each column of [X y]."""
     scale = np.ones(len(y)) if weights is None else np.sqrt(weights)
-    n, d = int(np.count_nonzero(scale)), X.shape[1]
+    n = int(np.count_nonzero(scale))
+    d = X.shape[1]
     if n <= d + intercept:
         raise ValueError(
             f"Standard errors need more rows than weights, but X has {n:,} for {d + intercept:,} "

@@ -143,7 +143,8 @@ def _misfit(answer: Any, like: Any) -> str:
     if answer is None:
         return "it is None, which `shuffle`, `.sort()` and `.append()` return: they work in place"
     if isinstance(like, dict) and isinstance(answer, Mapping):
-        missing, extra = [k for k in like if k not in answer], [k for k in answer if k not in like]
+        missing = [k for k in like if k not in answer]
+        extra = [k for k in answer if k not in like]
         return f"it lacks {missing[0]!r}" if missing else f"it also has {reprlib.repr(extra[0])}"
     if isinstance(like, tuple) and isinstance(answer, tuple | list):
         return f"it has {len(answer)}"

@@ -72,7 +72,8 @@ def call(
 ) -> Call:
     """Call `function`, and stop it after so many `lines` or `seconds` (or `TIME_LIMIT`)."""
     given = {key: _copy(value) for key, value in inputs.items()}
-    result, printed = Call(inputs), _FirstPrints()
+    result = Call(inputs)
+    printed = _FirstPrints()
     try:
         with (
             contextlib.redirect_stdout(printed),
@@ -163,7 +164,8 @@ def _watched(record: Call, lines: float, deadline: float) -> Iterator[None]:
         if is_learners(frame):
             frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
             return functools.partial(each_line)  # a tracer of its own, so that its end is noticed
-        caller, module = frame.f_back, str(frame.f_globals.get("__name__"))
+        caller = frame.f_back
+        module = str(frame.f_globals.get("__name__"))
         ours = module.startswith(("sumsq.practice", "sumsq.solutions"))
         if caller and not ours and (caller.f_trace or caller.f_code is call.__code__):
             record.called.add((_package(frame), frame.f_code.co_name))

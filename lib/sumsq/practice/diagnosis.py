@@ -45,7 +45,8 @@ def diagnose(
         return [change, ("one-line", found[1])] if found else [change]
     if causes := matched(combinations(names)):
         return causes
-    end, sets = time.process_time() + _SECONDS_FOR_THREE, combinations(names, 3)
+    end = time.process_time() + _SECONDS_FOR_THREE
+    sets = combinations(names, 3)
     in_time = itertools.takewhile(lambda _: time.process_time() < end, sets)
     if evidence.is_rich() and (causes := matched(in_time)):
         return causes

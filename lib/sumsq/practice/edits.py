@@ -107,10 +107,13 @@ def edits(function: ast.FunctionDef, file: str) -> Iterator[Edit]:
 
 def _rewrites(node: ast.expr, parent: ast.AST, names: list[str]) -> Iterator[Rewrite]:
     """Yield the ways to change or delete something in an expression."""
-    text, show = ast.unparse(node), ast.unparse
+    text = ast.unparse(node)
+    show = ast.unparse
     match node:
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-            (sign, others), a, b = _OPERATORS[type(op)], f"({show(left)})", f"({show(right)})"
+            sign, others = _OPERATORS[type(op)]
+            a = f"({show(left)})"
+            b = f"({show(right)})"
             for other in others:
                 rank = int(other != others[0])
                 yield rank, f"{a} {other} {b}", f"the `{sign}` in `{text}`", False
@@ -205,7 +208,9 @@ def _restatements(block: list[Any], i: int) -> Iterator[tuple[int, list[ast.stmt
 
     match this:
         case ast.AugAssign(target, op, value) if type(op) in _OPERATORS:
-            name, text, sign = ast.unparse(target), ast.unparse(value), _OPERATORS[type(op)][0]
+            name = ast.unparse(target)
+            text = ast.unparse(value)
+            sign = _OPERATORS[type(op)][0]
             subject = f"`{sign}=`, which changes an array in place, under every name that it has"
             yield said(f"{name} = {name} {sign} ({text})", subject)
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):

@@ -222,7 +222,8 @@ def _operands(frame: FrameType, at: traceback.FrameSummary) -> list[str]:
     used = {*frame.f_locals, *frame.f_code.co_names}
     texts = [ast.unparse(piece) for node in failed[-1:] for piece in _pieces(node)]
     texts += [n.id for n in nodes if isinstance(n, ast.Name) and n.id in used]
-    variables, found = frame.f_globals | dict(frame.f_locals), []
+    variables = frame.f_globals | dict(frame.f_locals)
+    found = []
     for text in dict.fromkeys(texts or list(frame.f_locals)):
         result = call(functools.partial(eval, text, variables), {}, seconds=0.1)
         if result.error is None and (words := _describe(result.output)):

@@ -246,10 +246,12 @@ class Function(_Code):
         for attempt in calls:
             self._check_inputs_kept(attempt)
         for i in range(len(cases), len(inputs)):
-            attempt, expected = self._call(answer, _whole(inputs[i], int)), evidence.model(RIGHT, i)
+            attempt = self._call(answer, _whole(inputs[i], int))
+            expected = evidence.model(RIGHT, i)
             if not agree(attempt.outcome(expected), expected, self.same):
                 wrong = self._fault(attempt, expected)
-                wrong.mistake, wrong.advice = "integers", ""
+                wrong.mistake = "integers"
+                wrong.advice = ""
                 raise wrong
         if self.large:
             self._check_memory(answer, self.large(np.random.default_rng(0)))
@@ -258,7 +260,8 @@ class Function(_Code):
         tracemalloc.stop()  # which forgets any earlier peak
         tracemalloc.start()
         try:
-            attempt, peak = self._call(answer, inputs), tracemalloc.get_traced_memory()[1]
+            attempt = self._call(answer, inputs)
+            peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
         if peak > 1e6:

@@ -52,7 +52,8 @@ _CHANGES: list[tuple[str, str, Change]] = [
 
 def relation(evidence: Evidence, slip: Slip = RIGHT, whole: str = "what you give") -> Cause | None:
     """Find one simple change that turns the reference's results into the answer's, everywhere."""
-    given, models = evidence.given, [evidence.model(slip, i) for i in range(len(evidence.cases))]
+    given = evidence.given
+    models = [evidence.model(slip, i) for i in range(len(evidence.cases))]
     if any(outcome is None or outcome is ... for outcome in [*models, *given]):
         return None
     if len(given) > 2 and all(size(g) < np.inf and agree(g, given[0], close) for g in given):
@@ -91,13 +92,15 @@ def _changed(change: Change, right: Any, given: Any, path: Path) -> Any:
 
 def _scalings(evidence: Evidence, models: list[Any]) -> Iterator[tuple[str, str, Change]]:
     """Yield the best constant factor and offset. Those of a value would give it away."""
-    first, is_value = evidence.wrong[0], len(models) == 1
+    first = evidence.wrong[0]
+    is_value = len(models) == 1
     for path, right in leaves(models[first]).items():
         given = _at(evidence.given[first], path)
         # One number is always a multiple of another, and two rounded ones often are.
         is_enough = not is_value or len(np.unique(right)) > 2
         if is_enough and not isinstance(right, str) and given.shape == right.shape:
-            ratio, offset = np.sum(given * right) / np.sum(right**2), np.mean(given - right)
+            ratio = np.sum(given * right) / np.sum(right**2)
+            offset = np.mean(given - right)
             if np.allclose(given, ratio * right, rtol=min(0.03, abs(ratio - 1) / 10)):
                 words = "the same factor throughout" if is_value else f"{ratio:.4g}"
                 yield "constant-ratio", f"multiplied by {words}.", lambda r, g, c=ratio: c * r  # type: ignore[misc]
@@ -116,7 +119,8 @@ def wrong_parts(
     cases = [(given, evidence.model(RIGHT, i)) for i, given in enumerate(evidence.given)]
     if not all(agree(given, right) for given, right in cases):
         return []
-    right, is_value = cases[0][1], len(cases) == 1
+    right = cases[0][1]
+    is_value = len(cases) == 1
     paths = dict(_pieces(right, name, labels, is_value))
 
     def is_right(given: Any, right: Any, words: str) -> bool:
@@ -149,7 +153,8 @@ def wrong_parts(
 
 def _piece_alone(evidence: Evidence, path: Path) -> Evidence:
     """Return the evidence about one piece of a value."""
-    right, given = evidence.model(RIGHT, 0), _at(evidence.given[0], path)
+    right = evidence.model(RIGHT, 0)
+    given = _at(evidence.given[0], path)
 
     def whole(piece: Any) -> Any:
         return _changed(lambda r, g: piece, right, right, path)

@@ -24,7 +24,9 @@ from sumsq.practice.source import definition
 
 # The effort is counted in lines run, so that a slow machine finds what a fast one does. The
 # seconds stop code whose lines are themselves slow.
-_EFFORT, _PER_TRIAL, _SECONDS = 150_000, 45, 0.7
+_EFFORT = 150_000
+_PER_TRIAL = 45
+_SECONDS = 0.7
 # Changed code is run only if it merely computes.
 _HARMLESS = {"numpy", "math", "sumsq", "itertools", "functools", "collections", "statistics"}
 
@@ -55,7 +57,8 @@ def repair(
     ]
     # Almost any change can imitate a slip whose result is nothing but rounding error.
     slips = [s for s in slips if (m := evidence.model(s, worst)) is not ... and size(m) > 1e-6]
-    promising, second_best = [], None
+    promising = []
+    second_best = None
     for edit in itertools.takewhile(lambda _: trials.spent() < 0.7, candidates):
         with edit.made():
             slip = trials.left([RIGHT, *slips])
@@ -63,7 +66,8 @@ def repair(
             return RIGHT, _pointer([edit])
         # Deleting the faulty part of a function can imitate a slip that it never made.
         if slip and not edit.deletes:
-            slips, second_best = [], (slip, _pointer([edit], "remove every other fault"))
+            slips = []
+            second_best = (slip, _pointer([edit], "remove every other fault"))
         elif slip or trials.is_better:
             promising.append(edit)
     if second_best:
@@ -89,14 +93,17 @@ class _Trials:
     def __init__(
         self, module: Any, variables: dict[str, Any], evidence: Evidence, calls: Sequence[Call]
     ):
-        self.module, self.variables, self.calls = module, variables, calls
+        self.module = module
+        self.variables = variables
+        self.calls = calls
         self.evidence = copy.copy(evidence)
         # The case that is likeliest to refute a change goes first.
         self.order = sorted(
             range(len(calls)), key=lambda i: (i not in evidence.wrong, calls[i].lines)
         )
         self.failed = evidence.wrong
-        self.effort, self.began = 0, time.process_time()
+        self.effort = 0
+        self.began = time.process_time()
         self.is_better = False  # whether the last trial got further than the original on some case
 
     def spent(self) -> float:
@@ -109,7 +116,8 @@ class _Trials:
         self.is_better = False
         if not (function := call(self._built, {}).output):
             return None
-        evidence, given = self.evidence, {}
+        evidence = self.evidence
+        given = {}
         for i in self.order:
             original = self.calls[i]
             with np.errstate(divide="raise", over="raise"):  # an SVD of infinities may never end
@@ -146,7 +154,9 @@ def _source(answer: Any) -> tuple[dict[Any, str], dict[str, Any]]:
 
     Return none if the text of one is lost, or if one may do more than compute.
     """
-    functions, files, variables = [answer], {}, dict(getattr(answer, "__globals__", {}))
+    functions = [answer]
+    files = {}
+    variables = dict(getattr(answer, "__globals__", {}))
     for function in functions:
         if not (tree := definition(function)):
             return {}, {}

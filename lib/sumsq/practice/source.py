@@ -34,12 +34,14 @@ def definition(function: Any) -> Any:
     ]
     if len(found) != 1:
         return None
-    own, result = copy.deepcopy(found[0]), vars(ast.parse("def answer(): return 0"))["body"][0]
+    own = copy.deepcopy(found[0])
+    result = vars(ast.parse("def answer(): return 0"))["body"][0]
     result.args = own.args
     if isinstance(own, ast.Lambda):
         result.body[0].value = own.body
     else:
-        result.name, result.body = own.name, own.body
+        result.name = own.name
+        result.body = own.body
     return result
 
 

@@ -33,7 +33,10 @@ class Wrong(Exception):
         self, finding: str, mistake: str | None = None, details: str = "", advice: str = ""
     ):
         super().__init__(finding)
-        self.finding, self.mistake, self.details, self.advice = finding, mistake, details, advice
+        self.finding = finding
+        self.mistake = mistake
+        self.details = details
+        self.advice = advice
 
 
 class Stopped(Wrong):

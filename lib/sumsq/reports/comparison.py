@@ -15,7 +15,10 @@ from sumsq.regression.least_squares import LinearRegression
 from sumsq.regression.ridge import RidgeCV
 from sumsq.reports.encoding import Categories, encode, learn_indicators
 
-MEAN, LEAST_SQUARES, RIDGE, LASSO = "the mean", "least squares", "ridge", "lasso"
+MEAN = "the mean"
+LEAST_SQUARES = "least squares"
+RIDGE = "ridge"
+LASSO = "lasso"
 MODELS = (LEAST_SQUARES, RIDGE, LASSO)
 FEW_ROWS = 25  # below this no rows can be spared for a test
 

@@ -16,7 +16,9 @@ from sumsq.reports.page import strongest
 
 plt = require("matplotlib.pyplot", "plots")
 
-MOST_POINTS, MOST_NAMES, MOST_PANELS = 3000, 16, 12
+MOST_POINTS = 3000
+MOST_NAMES = 16
+MOST_PANELS = 12
 DASHED = {"color": plots.GUIDE, "ls": "--", "lw": 1}
 
 

@@ -35,7 +35,9 @@ from sumsq.tables.cells import listed, quote
 # Choosing the lasso's penalty in every fold costs the cube of the smaller of these two.
 MOST_ROWS_AND_FEATURES = 1000
 # The models are compared on a sample, since more rows would move the errors too little to see.
-MOST_ROWS, MOST_ROWS_IF_WIDE, WIDE = 100_000, 30_000, 200
+MOST_ROWS = 100_000
+MOST_ROWS_IF_WIDE = 30_000
+WIDE = 200
 LEAK_ROWS = 5000  # a leak is as plain in a sample of this size
 
 
@@ -87,7 +89,8 @@ class RegressionReport(Report):
     def verdict(self) -> str:
         """Return whether the best model beats the mean, and what must be known to believe it."""
         ours, mean = (self.comparison.validated[name] for name in (self.best, MEAN))
-        model, target = self.best.capitalize(), quote(self.target)
+        model = self.best.capitalize()
+        target = quote(self.target)
         errors = (
             f"cross-validated RMSE of {number(rmse(ours))}, "
             f"against {number(rmse(mean))} for the mean"
@@ -110,7 +113,8 @@ class RegressionReport(Report):
     def doubts(self) -> list[str]:
         """Return what must be settled before the verdict is believed, such as a likely leak."""
         found = super().doubts()
-        errors, judged = self.comparison.validated, self.comparison.judged
+        errors = self.comparison.validated
+        judged = self.comparison.judged
         some = judged[:LEAK_ROWS]
         columns = zip(self._needed, self._coded[some].T, strict=True)
         leaks = [name for name, x in columns if diagnostics.gives_away(x, self.y[some])]
@@ -155,7 +159,8 @@ class RegressionReport(Report):
         if not np.ptp(y[late]):  # the file is sorted into groups by its target
             return []
         errors = self._problem.errors(late, self._problem.predict(early, late))
-        ours, mean = errors[self.best], errors[MEAN]
+        ours = errors[self.best]
+        mean = errors[MEAN]
         last = y[late] - y[late - 1]  # the errors of repeating the last value
         rival = min(mean, last, key=rmse)
         lesson = ""
@@ -199,7 +204,8 @@ class RegressionReport(Report):
         intervals = np.full((len(self.names) + 1, 2), np.nan)
         if self.summary:
             intervals = self.summary.confidence_intervals()
-        names, rows = ["intercept", *self.names], []
+        names = ["intercept", *self.names]
+        rows = []
         for j in [0, *(j + 1 for j in strongest(sizes, MOST_LISTED))]:
             plain, ridge, lasso = map(number, thetas[:, j])
             if np.isfinite(intervals[j]).all():
@@ -219,7 +225,8 @@ class RegressionReport(Report):
 
     def show_rows(self) -> None:
         """Show the cross-validated residuals, and name the rows with the largest."""
-        train, errors = self.comparison.train, self.comparison.validated[self.best]
+        train = self.comparison.train
+        errors = self.comparison.validated[self.best]
         truth = self.y[train]
         rows = (
             [self.table.place(train[i]), *map(number, (truth[i], truth[i] - errors[i], errors[i]))]
@@ -240,7 +247,8 @@ class RegressionReport(Report):
                 f"Over a tenth of the rows have a level of {listed(pooled)} too rare for a weight "
                 "of its own, so the fit takes those levels to be alike. Try broader groups."
             )
-        judged, errors = self.comparison.judged, self.comparison.errors[self.best]
+        judged = self.comparison.judged
+        errors = self.comparison.errors[self.best]
         found += diagnostics.about_codes(self._numeric, numbers[judged], errors)
         if self._classical:
             found += diagnostics.about_fit(
@@ -281,7 +289,8 @@ class RegressionReport(Report):
 
     def _unseen(self, new: Table) -> tuple[NDArray[np.bool_], list[str]]:
         """Say which rows have a level that the fit never saw, and name those levels."""
-        rows, levels = np.zeros(len(new.X), dtype=bool), []
+        rows = np.zeros(len(new.X), dtype=bool)
+        levels = []
         for name, labels in new.categories.items():
             unseen = self._indicators[name].codes(labels) == UNSEEN
             rows |= unseen
@@ -294,7 +303,8 @@ class RegressionReport(Report):
         predicted = self._problem.floored(line)
         unseen, levels = self._unseen(new)
         columns: dict[str, NDArray[Any]] = {f"predicted {self.target}": predicted}
-        past, errors = self.comparison.predictions[self.best], self.comparison.errors[self.best]
+        past = self.comparison.predictions[self.best]
+        errors = self.comparison.errors[self.best]
         if len(past) >= ranges.LEAST_ROWS and len(np.unique(self.y)) > 2:
             limits = self._problem.floored(predicted + ranges.error_limits(past, errors, line))
             columns["95% low"], columns["95% high"] = np.where(unseen, np.nan, limits)

@@ -26,7 +26,8 @@ class Results(TextTable):
     """New `columns` for the rows of a `table`, and their `source`. It displays the first few."""
 
     def __init__(self, table: Table, columns: dict[str, NDArray[Any]], fitted: Table) -> None:
-        self.table, self.columns = table, columns
+        self.table = table
+        self.columns = columns
         self.source = f"the rows of {table.source}, from a fit to {fitted.source}"
         rows = [
             [table.place(i), *(number(v) if isinstance(v, float) else v for v in values)]
@@ -119,7 +120,8 @@ def _about_lost_rows(table: Table) -> Iterator[str]:
     if 10 * count > count + len(table.X):
         means = ""
         if y is not None:
-            theirs, ours = number(np.nanmean(y)), number(np.asarray(table.y).mean())
+            theirs = number(np.nanmean(y))
+            ours = number(np.asarray(table.y).mean())
             means = f" Their mean target is {theirs}, against {ours} in the rest."
         costs = {name: int(mask.sum()) for name, mask in gaps.items()}
         costly = [name for name in costs if 10 * costs[name] > max(costs.values())]

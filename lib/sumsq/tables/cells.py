@@ -29,7 +29,8 @@ _SIMPLE = re.compile(r"-?\d+(?:([.,])(?:\d\d?|\d{4,}))?")  # three decimals coul
 _ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")  # how Excel shows $0.00
 _POINT = re.compile(r"(\d*|(?!0)\d{1,3}([,' ])(\d{3}\2)*\d{3}|(?!0)\d\d?(,\d\d)+,\d{3})(\.\d*)?")
 _COMMA = re.compile(r"(\d*|(?!0)\d{1,3}([.' ])(\d{3}\2)*\d{3})(,\d+)?")
-_FROM_POINT, _FROM_COMMA = str.maketrans("", "", ",' "), str.maketrans(",", ".", ".' ")
+_FROM_POINT = str.maketrans("", "", ",' ")
+_FROM_COMMA = str.maketrans(",", ".", ".' ")
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
@@ -73,7 +74,8 @@ def read_number(cell: Any) -> Number:
         unit = "%" * ("0%" in getattr(cell, "style", ""))
         return (float(cell), float(cell), unit) if stored else NOT_A_NUMBER
     if simple := _SIMPLE.fullmatch(cell):  # the commonest spellings need none of the work below
-        value, mark = float(cell.replace(",", ".")), simple[1]
+        value = float(cell.replace(",", "."))
+        mark = simple[1]
         return math.nan if mark == "," else value, math.nan if mark == "." else value, ""
     text = cell.translate(_TYPOGRAPHY).strip()
     if not (match := _NUMBER.fullmatch(text)):

@@ -49,12 +49,16 @@ class Column:
     """
 
     def __init__(self, cells: Cells, missing: list[str] | None, mark: str | None = None) -> None:
-        self.cells, self.missing, self.mark, self.unit = cells, missing, mark, ""
+        self.cells = cells
+        self.missing = missing
+        self.mark = mark
+        self.unit = ""
         self.doubt: int | None = None
         self.named = True  # unless the header leaves it blank
         self.holds_names = False  # more distinct words than a category has
         self.text = ""  # each text at least once, for a quick search
-        self.values, self.words = cells, np.zeros(len(cells), dtype=bool)  # words are not gaps
+        self.values = cells
+        self.words = np.zeros(len(cells), dtype=bool)  # words are not gaps
         if cells.dtype == object:
             self._read_texts()
         else:
@@ -64,27 +68,34 @@ class Column:
             self.values = np.where(np.isin(self.values, codes), np.nan, self.values)
         self.low = float(np.fmin.reduce(self.values, initial=np.nan))
         self.high = float(np.fmax.reduce(self.values, initial=np.nan))
-        self.finite, self.faulty = np.isfinite(self.values), self.words | np.isinf(self.values)
+        self.finite = np.isfinite(self.values)
+        self.faulty = self.words | np.isinf(self.values)
         self.filled = self.finite | self.faulty
-        self.good, self.bad = int(np.count_nonzero(self.finite)), int(np.count_nonzero(self.faulty))
+        self.good = int(np.count_nonzero(self.finite))
+        self.bad = int(np.count_nonzero(self.faulty))
         self.is_numeric = 0 < self.good + self.bad >= 2 * np.count_nonzero(self.words)
 
     def _read_texts(self) -> None:
         """Read each distinct text once."""
-        pandas, cells = require("pandas", "tables"), self.cells
-        self.values, self.written = np.full(len(cells), np.nan), np.ones(len(cells), dtype=bool)
+        pandas = require("pandas", "tables")
+        cells = self.cells
+        self.values = np.full(len(cells), np.nan)
+        self.written = np.ones(len(cells), dtype=bool)
         sample = set(cells[:: max(1, len(cells) // (2 * MOST_LEVELS))].tolist())
         if len(sample) > MOST_LEVELS and sum(map(is_word, sample)) > MOST_LEVELS:
             self.words = self.written = cells != ""  # the sample spares us reading the rest
-            self.text, self.holds_names = " ".join(map(str, cells.tolist())), True
+            self.text = " ".join(map(str, cells.tolist()))
+            self.holds_names = True
             return
-        texts, (codes, distinct) = np.ones(len(cells), dtype=bool), self._distinct
+        texts = np.ones(len(cells), dtype=bool)
+        codes, distinct = self._distinct
         if pandas.api.types.infer_dtype(distinct) != "string":  # some are stored as numbers
             texts[:] = [type(cell) not in (int, float) for cell in cells.tolist()]
             self.values[~texts] = cells[~texts]
             codes, distinct = pandas.factorize(cells[texts])
         self.text = " ".join(map(str, distinct))
-        numbers, counts = [read_number(cell) for cell in distinct], np.bincount(codes)
+        numbers = [read_number(cell) for cell in distinct]
+        counts = np.bincount(codes)
         units = Counter({"": np.count_nonzero(~texts)})
         for number, count in zip(numbers, counts.tolist(), strict=True):
             units[number[-1]] += count * (number is not NOT_A_NUMBER)
@@ -102,7 +113,8 @@ class Column:
             not (is_gap(cell) if self.missing is None else as_text(cell) in self.missing)
             for cell in distinct[words]
         ]
-        self.values[texts], self.words[texts] = values[codes], words[codes]
+        self.values[texts] = values[codes]
+        self.words[texts] = words[codes]
 
     @cached_property
     def _distinct(self) -> tuple[Indices, Cells]:
@@ -112,7 +124,8 @@ class Column:
     @cached_property
     def _levels(self) -> NDArray[np.object_]:
         """The label of each distinct cell, and last of all that of NaN."""
-        gaps, texts = self.missing or GAPS, [*map(as_text, self._distinct[1].tolist()), ""]
+        gaps = self.missing or GAPS
+        texts = [*map(as_text, self._distinct[1].tolist()), ""]
         if {text.upper() for text in texts if text not in gaps} <= {"TRUE", "FALSE"}:
             texts = [text if text in gaps else text.upper() for text in texts]
         return np.array([GAP if text in gaps else text for text in texts], object)
@@ -194,7 +207,8 @@ class Column:
                 distinct = np.unique(self.values)
                 rest = distinct[np.isfinite(distinct) & (distinct != code)]
                 if len(rest) > 3:
-                    spread, step = np.ptp(np.quantile(rest, [0.25, 0.75])), np.median(np.diff(rest))
+                    spread = np.ptp(np.quantile(rest, [0.25, 0.75]))
+                    step = np.median(np.diff(rest))
                     if np.abs(rest - code).min() > max(spread / 2, 3 * step):
                         return code
         return None
@@ -202,7 +216,8 @@ class Column:
 
 def glance(cells: list[str]) -> tuple[bool, str | None]:
     """Say whether a column starts with bare numbers, and which decimal mark they show, if any."""
-    bare, marks = not _MONTHS.fullmatch(" ".join(cells)), []
+    bare = not _MONTHS.fullmatch(" ".join(cells))
+    marks = []
     for cell in cells:
         point, comma, unit = number = read_number(cell)
         bare = bare and not unit and (number is not NOT_A_NUMBER or is_gap(cell))

@@ -66,7 +66,8 @@ class Grid:
         as_choice(decimal, "decimal", [None, ".", ","])
         self.sheet = sheet = open_sheet(source, **opening)
         self.missing = None if missing is None else ["", *map(as_text, as_list(missing))]
-        self.keep_rows, self.cautions = keep_rows, list(sheet.cautions)
+        self.keep_rows = keep_rows
+        self.cautions = list(sheet.cautions)
         above = header if isinstance(header, int) else 0
         width = max(sheet.widths) if isinstance(sheet, TextSheet) else sheet.frame.shape[1]
         depth = min(HEAD_ROWS, max(15, HEAD_CELLS // max(1, width)))  # fewer rows of a wide table
@@ -96,7 +97,8 @@ class Grid:
         """Return the column meant by a name, whatever its letter case, spaces and underscores."""
         if (name := as_text(wanted)) in self.names:
             return name
-        key, keys = name_key(name), {column: name_key(column) for column in self.names}
+        key = name_key(name)
+        keys = {column: name_key(column) for column in self.names}
         if len(matches := [column for column in keys if keys[column] == key]) == 1:
             return matches[0]
         near = difflib.get_close_matches(key, keys.values(), n=1)
@@ -141,7 +143,8 @@ class Grid:
 
         def tell(rows: list[int], sentence: str, kept: bool = False) -> None:
             if rows:
-                keep[rows], place = kept, self.sheet.place(self.start + min(rows))
+                keep[rows] = kept
+                place = self.sheet.place(self.start + min(rows))
                 more = f" ({len(rows):,} such rows in all)" if len(rows) > 1 else ""
                 self.cautions.append(sentence.format(place, more))
 
@@ -156,14 +159,16 @@ class Grid:
         self.positions = self.start + np.flatnonzero(keep)
         if not len(self.positions):
             raise self.sheet.error("there are no rows of data.")
-        count, whole = len(self.positions), keep.all()
+        count = len(self.positions)
+        whole = keep.all()
         rows = slice(count) if keep[:count].all() else keep  # a slice copies nothing
         return [c if whole else Column(c.cells[rows], c.missing, c.mark) for c in columns]
 
     def _share_mark(self, given: str | None) -> None:
         """Lend a decimal mark to the columns that show none, if two witnesses agree on it."""
         marks = [c.mark for c in self.columns.values() if c.mark and c.is_numeric]
-        self.decimal, self.borrowed = given or max(".,", key=marks.count), []
+        self.decimal = given or max(".,", key=marks.count)
+        self.borrowed = []
         marks += _USUAL_MARKS.get(self.sheet.separator, [])
         for name, column in self.columns.items():
             if column.doubt is not None and len(set(marks)) == 1:

@@ -91,7 +91,8 @@ def _find_header(sheet: Sheet, rows: Rows, numeric: list[int]) -> int | None:
     numbered = [j for j in numeric if is_number(cells[j])]
     first, *below = (_patterns([rows[p][j] for j in numbered]) for p in rows if p >= position)
     own = first.difference(*below) - ({"whole"} if len(below) < 9 else set())
-    words, corner = any(is_word(cells[j]) for j in numeric), not as_text(cells[0])
+    words = any(is_word(cells[j]) for j in numeric)
+    corner = not as_text(cells[0])
     years = "years" in own and (words or len(numbered) > 1)
     if below and (years or ("even" in own and (words or corner))):
         return position
@@ -107,7 +108,8 @@ def _find_header(sheet: Sheet, rows: Rows, numeric: list[int]) -> int | None:
 def _patterns(cells: list[Any]) -> set[str]:
     """Return the patterns in a row's numbers that are commoner in names than in measurements."""
     numbers = [point if point == point else comma for point, comma, _ in map(read_number, cells)]
-    steps, several = {b - a for a, b in pairwise(numbers)}, len(numbers) > 2
+    steps = {b - a for a, b in pairwise(numbers)}
+    several = len(numbers) > 2
     found = {
         "years": numbers and all(1900 <= n <= 2100 and n % 1 == 0 for n in numbers),
         "whole": len(numbers) > 1 and all(n % 1 == 0 for n in numbers),

@@ -36,7 +36,9 @@ def repeated_headers(columns: list[Column], titles: list[Any]) -> list[int]:
 
 def footer(columns: list[Column], rows: Mask) -> list[int]:
     """Return the last `rows` if they hold no data, and the first is too bare to be a slip."""
-    numeric, tail, found = [column for column in columns if column.is_numeric], [], []
+    numeric = [column for column in columns if column.is_numeric]
+    tail = []
+    found = []
     for row in np.flatnonzero(rows)[:0:-1][:EDGE].tolist() if len(columns) > 1 else ():
         cells = [column.cells[row] for column in columns if column.written[row]]
         first = str(cells[0]).strip()
@@ -52,9 +54,11 @@ def footer(columns: list[Column], rows: Mask) -> list[int]:
 
 def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
     """Return those of `rows` that are proved to sum up the others, and those that only seem to."""
-    numeric, order = [c for c in columns if c.is_numeric], np.flatnonzero(rows)
+    numeric = [c for c in columns if c.is_numeric]
+    order = np.flatnonzero(rows)
     worded = [column for column in columns if column.text]
-    edge, totals = sorted({*order[:1].tolist(), *order[-EDGE:].tolist()}), _totals(worded, rows)
+    edge = sorted({*order[:1].tolist(), *order[-EDGE:].tolist()})
+    totals = _totals(worded, rows)
     called = [row for row in edge if any(_is_called_summary(column, row) for column in worded)]
 
     def agreeing(row: int, others: Indices, statistic: Any, slack: float = ROUNDING) -> int:
@@ -65,7 +69,9 @@ def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
         return sum(votes) if all(votes) or (slack and sum(votes) > max(1, len(votes) / 2)) else 0
 
     # Subtotals. A few rows can add up by chance, so a label must add up wherever it stands.
-    body, votes, refuted = order[~np.isin(order, called)], {}, set()
+    body = order[~np.isin(order, called)]
+    votes = {}
+    refuted = set()
     for before, row in pairwise([-1, *sorted(totals)]):
         if totals[row] not in refuted:
             group = body[np.searchsorted(body, before + 1) : np.searchsorted(body, row)]
@@ -77,7 +83,8 @@ def summaries(columns: list[Column], rows: Mask) -> tuple[list[int], list[int]]:
     body = body[~np.isin(body, proved)]
     usable = _STATISTICS if len(called) > 1 else _STATISTICS[:-2]  # alone, Max may be a name
     for row in {*called, *totals}.intersection(edge).difference(proved):
-        others, statistics = body[body != row], usable if row in called else [np.sum]
+        others = body[body != row]
+        statistics = usable if row in called else [np.sum]
         if len(others) > 1 and any(agreeing(row, others, each) for each in statistics):
             proved.append(row)
     if proved or called or len(order) < 6:

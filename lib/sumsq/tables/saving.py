@@ -25,7 +25,9 @@ from sumsq.tables.workbook import with_progress
 
 SIGNATURE = "sumsq source"  # the column by which a result names its source, and is known as ours
 # A worksheet's rows, its columns, and the characters in one cell.
-MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
+MOST_ROWS = 1_048_576
+MOST_COLUMNS = 16_384
+LONGEST_CELL = 32_767
 
 
 def save_copy(

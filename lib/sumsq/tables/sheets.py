@@ -10,7 +10,8 @@ from sumsq.base.extras import require
 
 # Five times a million rows of 20 columns at full precision. A workbook is measured unpacked.
 SIZE_LIMIT = 2 * 2**30
-HEAD_ROWS, HEAD_CELLS = 100, 5000  # the layout is told from about this much
+HEAD_ROWS = 100
+HEAD_CELLS = 5000  # the layout is told from about this much
 
 Cells = NDArray[Any]  # floats with NaN for a gap, or objects with "" for an empty cell
 
@@ -21,7 +22,9 @@ class Sheet:
     separator = ""  # only a text file has one
 
     def __init__(self, path: Path | None, frame: Any = None) -> None:
-        self.path, self.name, self.frame = path, path.name if path else "the DataFrame", frame
+        self.path = path
+        self.name = path.name if path else "the DataFrame"
+        self.frame = frame
         self.cautions: list[str] = []  # what its owner should check
         self.notes: list[str] = []  # what was assumed in opening it
         self.elsewhere: dict[str, str] = {}  # the names in a workbook's other sheets

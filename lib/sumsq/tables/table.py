@@ -29,8 +29,11 @@ class Table(Dataset):
         self, grid: Grid, target: str | None, features: dict[str, str], left_out: dict[str, str]
     ) -> None:
         """`features` gives the kind of each. The grid may spell their names otherwise."""
-        self.grid, self.source, self.path = grid, grid.sheet.name, grid.sheet.path
-        self.left_out, self.n_read = left_out, len(grid.positions)
+        self.grid = grid
+        self.source = grid.sheet.name
+        self.path = grid.sheet.path
+        self.left_out = left_out
+        self.n_read = len(grid.positions)
         self.has_labels = target is not None and grid.kinds[target] in (CATEGORY, TEXT)
         self.identifiers: list[str] = []  # the columns of X that look like ids or postcodes
         self._inputs = [self.path] if self.path else []  # a saved copy must not replace these
@@ -234,7 +237,9 @@ def load_table(
 
 def _reason_to_leave(grid: Grid, name: str) -> str | None:
     """Return why a column that nobody named is of no use to a fit, if it is not."""
-    column, kind, n = grid.columns[name], grid.kinds[name], len(grid.positions)
+    column = grid.columns[name]
+    kind = grid.kinds[name]
+    n = len(grid.positions)
     if kind not in (NUMBERS, CATEGORY):
         return kind
     empty = column.counts[GAP] if kind == CATEGORY else n - column.good - column.bad
