@@ -16,7 +16,7 @@ from sumsq.engine.layouts import LAYOUTS, EuclideanPoints
 from sumsq.engine.points import ACCURACY
 from tests.clustering.samples import KINDS, table
 
-# Between them, these shapes reach both layouts of the table, several blocks and the direct path.
+# Between them, these shapes reach several blocks and the direct path.
 SHAPES = [(12, 2, 3), (400, 3, 5), (3000, 2, 40), (700, 30, 4), (9000, 3, 6), (600, 4, 1)]
 
 
@@ -34,8 +34,6 @@ def test_the_table_and_the_nearest_centres_match_direct_measurement(metric, kind
             assert_array_equal(labels, nearest(X, centres, metric.cost)[part])
             assert_allclose(costs, least[:, part], rtol=ACCURACY)
         assert_array_equal(points.assign_once(X, centres), nearest(X, centres, metric.cost))
-        labels, [costs] = points.nearest(centres, ranks=1)
-        assert_allclose([costs, direct[labels, np.arange(n)]], least[[0, 0]], rtol=3 * ACCURACY)
 
 
 @pytest.mark.parametrize("spread", [0, 1e-12, 1e-8, 1e-7, 1e-5, 1e-3])
@@ -47,7 +45,6 @@ def test_centres_that_share_a_tight_cluster_are_told_apart(spread, d):
     labels, costs = points.nearest(X[:20])
     assert_array_equal(labels, direct.argmin(axis=0))
     assert_allclose(costs, np.sort(direct, axis=0)[:2], rtol=ACCURACY)
-    assert_allclose(points.nearest(X[:20], ranks=1)[1], costs[:1], rtol=3 * ACCURACY)
 
 
 def test_labels_past_255_do_not_wrap():

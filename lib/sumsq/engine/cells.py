@@ -37,7 +37,7 @@ def summarise(points: Points, k: int, rng: np.random.Generator) -> Points:
         # The highest of chance/uniform are draws without replacement. Sorting fixes their order.
         keys = chances / (1 - rng.random(n))
         new = X[np.sort(np.argpartition(keys, -batch)[-batch:])]
-        labels, [new_costs] = points.nearest(new, ranks=1)
+        labels, (new_costs, _) = points.nearest(new)
         np.copyto(cells, labels + len(drawn), where=new_costs < costs)
         drawn = np.vstack([drawn, new])
         chances = costs = np.minimum(costs, new_costs)
@@ -71,7 +71,7 @@ def quick_settle(points: Points, X: Matrix, centres: Matrix, passes: int) -> Fit
         centres,
         points.metric.cost,
         update=lambda X, labels, k: points.update(labels, k),
-        assign=lambda X, centres, cost: points.nearest(centres, ranks=1)[0],
+        assign=lambda X, centres, cost: points.nearest(centres)[0],
     )
     *_, last = islice(states, passes)
     labels, costs = points.nearest(last.centres)

@@ -9,7 +9,7 @@ from sumsq.clustering.distances import COSINE, EUCLIDEAN, MANHATTAN, Metric, ont
 from sumsq.clustering.hartigan import move_single_rows
 from sumsq.clustering.search import Fit
 from sumsq.engine.distinct import count_distinct
-from sumsq.engine.points import ACCURACY, FEW, Points, Rows, RunningUpdate, last_marked, too_few
+from sumsq.engine.points import ACCURACY, FEW, Points, Rows, RunningUpdate, too_few
 
 
 class SquaredPoints(Points):
@@ -94,7 +94,7 @@ class SquaredPoints(Points):
             table += levels
             rounding = 10 * (d + 2) * EPSILON * (np.linalg.norm(X[rows]) ** 2 + levels.max())
             close = table <= table.min(axis=0) + rounding
-            labels[rows] = last_marked(close)
+            labels[rows] = close.argmax(axis=0)
             if np.count_nonzero(close) > close.shape[1]:
                 tied = rows.start + np.flatnonzero(close.sum(axis=0) > 1)
                 labels[tied] = super().assign_once(X[tied], centres)
@@ -175,9 +175,8 @@ LAYOUTS: dict[str, type[Points]] = {
 def measurable(X: Matrix, metric: Metric) -> Matrix:
     """Return the prepared rows, unless they are so small that their costs would round to 0."""
     X = metric.prepare(X)
-    origin = np.zeros(X.shape[1])
-    first_is_tiny = metric.cost(X[0], origin) < SMALLEST_SQUARE  # if not, look no further
-    if first_is_tiny and metric.cost(X, origin).max() < SMALLEST_SQUARE and X.any():
+    largest = np.array([max(X.max(), -X.min())])
+    if largest.any() and metric.cost(largest, np.zeros(1)) < SMALLEST_SQUARE:
         raise ValueError("Every value in X is too small to square. Use smaller units.")
     return X
 

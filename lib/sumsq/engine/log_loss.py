@@ -15,7 +15,6 @@ import numpy as np
 from sumsq.base.arrays import Matrix, Vector, centre, lengths, row_blocks
 from sumsq.base.exceptions import ConvergenceWarning
 from sumsq.engine.dependence import rounding_level
-from sumsq.engine.factors import inverse_root
 from sumsq.engine.gram import check_finite
 from sumsq.engine.least_squares import least_squares
 
@@ -25,8 +24,7 @@ MOST_STEPS = 200  # ten are usual, and a weight on its way to infinity gains abo
 def row_basis(X: Matrix) -> Matrix:
     """Return orthonormal columns that span the centred rows. The best weights lie among them."""
     rows = centre(X)[1][1:]  # the first is minus the sum of the others
-    root, smallest, largest = inverse_root(rows @ rows.T)
-    return rows.T @ root if smallest > 1e-8 * largest else np.linalg.qr(rows.T)[0]
+    return np.linalg.qr(rows.T).Q
 
 
 class LogLoss:

@@ -61,16 +61,12 @@ def newton_cg(X: Matrix, signs: Vector, alpha: float) -> Attempt:
     scale = np.sqrt(squares + 8 * penalty)  # which makes the first Hessian's diagonal even
     A /= scale
     penalty = penalty / scale**2
-    coarse = A.astype(np.float32)
 
     def loss(theta: Vector) -> float:
         return float(np.logaddexp(0, -signs * (A @ theta)).sum() + penalty @ theta**2)
 
     def times_hessian(v: Vector) -> Vector:
-        # Half the digits are twice as quick to read. They serve for a step, since the next
-        # gradient has all its digits and corrects it.
-        weighted = omega * (coarse @ v.astype(np.float32))
-        bend: Vector = weighted.astype(np.float32) @ coarse + 2 * penalty * v
+        bend: Vector = (omega * (A @ v)) @ A + 2 * penalty * v
         return bend
 
     theta: Vector = np.zeros(d + 1)

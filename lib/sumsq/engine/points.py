@@ -86,46 +86,34 @@ class Points(ABC):
         table, trusted = self.estimate(centres, rows)
         return self._correct(table, table < trusted, X, centres)
 
-    def nearest(
-        self, centres: Matrix, rows: Indices | None = None, ranks: int = 2
-    ) -> tuple[Labels, Matrix]:
-        """Return each row's nearest centre, and its costs at the `ranks` nearest, least first.
-
-        With two ranks a tie goes to the lowest number. One is quicker, but rounding decides ties.
-        """
+    def nearest(self, centres: Matrix, rows: Indices | None = None) -> tuple[Labels, Matrix]:
+        """Return `two_least` of the costs of some rows, or of all."""
         n = len(self.X if rows is None else rows)
         k, d = centres.shape
         if n * k * d < FEW:
-            return self._measure(centres, ALL if rows is None else rows, ranks)
+            return self._measure(centres, ALL if rows is None else rows)
         labels = np.empty(n, np.intp)
-        costs = np.empty((ranks, n))
-        doubtful = np.empty(n, bool)
+        costs = np.empty((2, n))
+        trusted = np.empty(n)
         for block in row_blocks(n, min(k + d, 256), BLOCK):
-            chosen = block if rows is None else rows[block]
-            table, trusted = self.estimate(centres, chosen)
-            labels[block] = _least(table, costs[:, block])
-            np.less(costs[0, block], trusted, out=doubtful[block])
-        if ranks == 2:
-            doubtful |= costs[0] >= costs[1] * (1 - 4 * ACCURACY)  # nearly a tie
-        [again] = doubtful.nonzero()
-        for block in row_blocks(len(again), min(k + d, 256)):
-            places = again[block]
+            table, trusted[block] = self.estimate(centres, block if rows is None else rows[block])
+            labels[block], costs[:, block] = two_least(table)
+        nearly_tied = costs[0] >= costs[1] * (1 - 4 * ACCURACY)
+        doubtful = np.flatnonzero(nearly_tied | (costs[0] < trusted))
+        for block in row_blocks(len(doubtful), min(k + d, 256)):
+            places = doubtful[block]
             chosen = places if rows is None else rows[places]
-            labels[places], costs[:, places] = self._recheck(centres, chosen, costs[:, places])
+            labels[places], costs[:, places] = self._recheck(centres, chosen, costs[1, places])
         return labels, costs
 
-    def _recheck(self, centres: Matrix, rows: Indices, rough: Matrix) -> tuple[Labels, Matrix]:
-        """Measure these rows directly, at each centre that their rough costs do not rule out."""
+    def _recheck(self, centres: Matrix, rows: Indices, second: Vector) -> tuple[Labels, Matrix]:
+        """Measure the rows directly at each centre within reach of a rough `second` cost."""
         if len(rows) * centres.size < 8 * FEW:
-            return self._measure(centres, rows, len(rough))
+            return self._measure(centres, rows)
         table, trusted = self.estimate(centres, rows)
-        rounding = 4 * ACCURACY * (trusted + np.abs(rough[-1]))
-        in_reach = table <= rough[-1] + rounding
-        table = self._correct(np.full_like(table, np.inf), in_reach, self.X[rows], centres)
-        labels = table.argmin(axis=0)
-        costs = np.empty(rough.shape)
-        _least(table, costs)
-        return labels, costs
+        in_reach = table <= second + 4 * ACCURACY * (trusted + np.abs(second))
+        unknown = np.full_like(table, np.inf)
+        return two_least(self._correct(unknown, in_reach, self.X[rows], centres))
 
     def _correct(self, table: Matrix, marks: np.ndarray, X: Matrix, centres: Matrix) -> Matrix:
         """Measure the marked entries of a table of costs directly, in place."""
@@ -135,14 +123,10 @@ class Points(ABC):
             table[j, i] = self.metric.cost(X.take(i, axis=0), centres.take(j, axis=0))
         return table
 
-    def _measure(self, centres: Matrix, rows: Rows, ranks: int) -> tuple[Labels, Matrix]:
+    def _measure(self, centres: Matrix, rows: Rows) -> tuple[Labels, Matrix]:
         # Stored by rows, as in `_correct`, so that both add in one order and break ties alike.
         X, centres = np.ascontiguousarray(self.X[rows]), np.ascontiguousarray(centres)
-        table = self.metric.cost(X[:, None], centres)
-        labels = table.argmin(axis=1)
-        if len(centres) == 1:
-            table = np.column_stack([table, np.full(len(table), np.inf)])
-        return labels, np.sort(table, axis=1)[:, :ranks].T
+        return two_least(self.metric.cost(X, centres[:, None]))
 
 
 def too_few(distinct: int, what: str, k: int) -> ValueError:
@@ -153,21 +137,13 @@ def too_few(distinct: int, what: str, k: int) -> ValueError:
     )
 
 
-def _least(table: Matrix, out: Matrix) -> Labels:
-    """Return the place of each column's least value. Put that in out[0], and the next in out[1].
+def two_least(table: Matrix) -> tuple[Labels, Matrix]:
+    """Return each row's nearest centre, and its costs at the nearest and the second nearest.
 
-    The table is overwritten. argmin would take one column at a time; min takes whole rows.
+    A tie goes to the lowest number. The (k, rows) table of costs is overwritten.
     """
-    labels = last_marked(table == table.min(axis=0, out=out[0]))
-    if len(out) > 1:
-        n = table.shape[1]
-        table.put(labels * np.intp(n) + np.arange(n), np.inf)
-        table.min(axis=0, out=out[1])
-    return labels
-
-
-def last_marked(marks: np.ndarray) -> Labels:
-    """Return the place of the last True in each column, in the smallest type that holds it."""
-    numbers = np.arange(len(marks), dtype=np.min_scalar_type(len(marks)))
-    places: Labels = (marks.view(np.uint8) * numbers[:, None]).max(axis=0)
-    return places
+    labels = table.argmin(axis=0)
+    own = labels, np.arange(len(labels))
+    first = table[own]
+    table[own] = np.inf
+    return labels, np.array([first, table.min(axis=0)])
