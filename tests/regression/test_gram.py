@@ -3,14 +3,17 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sumsq.engine.factors import inverse_root
-from sumsq.engine.gram import moments, pooled, triangular_factor
+from sumsq.engine.gram import moments, pooled, rough_mean, triangular_factor
 from tests.regression.problems import random_problem
 
 
 @pytest.mark.parametrize("order", "CF")
 @pytest.mark.parametrize("centre", [True, False])
-def test_both_summaries_give_the_gram_matrix_across_blocks(order, centre):
+@pytest.mark.parametrize("near_zero", [True, False])
+def test_both_summaries_give_the_gram_matrix_across_blocks(order, centre, near_zero):
     X, y = random_problem(0, n=20_001)
+    X = X - X.mean(axis=0) + 0.1 if near_zero else X
+    assert rough_mean(X, y)[:-1].any() != near_zero
     both = np.column_stack([X, y])
     mean = both.mean(axis=0) * centre
     gram = (both - mean).T @ (both - mean)

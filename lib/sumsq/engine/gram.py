@@ -78,17 +78,23 @@ def upper_triangle(matrix: Matrix) -> Matrix:
 
 
 def rough_mean(X: Matrix, y: Vector) -> Vector:
-    """Return the column means of some rows of [X y]. A constant column's mean is exact."""
+    """Return a point near the mean of [X y], from some rows. A constant column's mean is exact."""
     every = len(y) // 256 + 1
-    return centre(np.column_stack([X[::every], y[::every]]))[0]
+    mean, centred = centre(np.column_stack([X[::every], y[::every]]))
+    near_zero = np.abs(mean) <= np.abs(centred).mean(axis=0) / 2
+    if near_zero[:-1].all():  # as standardised features are, which then need no shifting
+        mean[:-1] = 0
+    return mean
 
 
 def shifted_blocks(X: Matrix, y: Vector, origin: Vector) -> Iterator[tuple[Matrix, Vector]]:
     """Yield the rows of X and y, measured from `origin`, in blocks that stay in the cache."""
     size = max(4096, 4 * X.shape[1])
+    is_ready = X.flags.forc and not origin[:-1].any()  # a product wants its numbers in one piece
     for start in range(0, len(y), size):
         rows = slice(start, start + size)
-        yield X[rows] - origin[:-1], y[rows] - origin[-1]
+        block = X[rows] if is_ready else X[rows] - origin[:-1]
+        yield block, y[rows] - origin[-1]
 
 
 def check_spread(X: Matrix, y: Vector, squares: Vector) -> None:

@@ -94,12 +94,14 @@ class Points(ABC):
             return self._measure(centres, ALL if rows is None else rows)
         labels = np.empty(n, np.intp)
         costs = np.empty((2, n))
-        trusted = np.empty(n)
+        is_doubtful = np.empty(n, bool)
         for block in row_blocks(n, min(k + d, 256), BLOCK):
-            table, trusted[block] = self.estimate(centres, block if rows is None else rows[block])
+            table, trusted = self.estimate(centres, block if rows is None else rows[block])
             labels[block], costs[:, block] = two_least(table)
-        nearly_tied = costs[0] >= costs[1] * (1 - 4 * ACCURACY)
-        doubtful = np.flatnonzero(nearly_tied | (costs[0] < trusted))
+            first, second = costs[:, block]
+            nearly_tied = first >= second * (1 - 4 * ACCURACY)
+            is_doubtful[block] = nearly_tied | (first < trusted)
+        [doubtful] = is_doubtful.nonzero()
         for block in row_blocks(len(doubtful), min(k + d, 256)):
             places = doubtful[block]
             chosen = places if rows is None else rows[places]
