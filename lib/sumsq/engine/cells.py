@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from sumsq.base.arrays import Matrix
+from sumsq.base.arrays import Labels, Matrix, Vector
 from sumsq.clustering.lloyd import lloyd
 from sumsq.clustering.search import Fit, local_search
 from sumsq.engine.distinct import count_distinct
@@ -18,29 +18,13 @@ BUDGET = 30_000_000
 
 
 def summarise(points: Points, k: int, rng: np.random.Generator) -> Points:
-    """Return the means and sizes of enough small cells to outline k clusters, or else `points`.
-
-    A cell holds the rows nearest to a drawn row. As in k-means++, later draws favour the rows
-    that are far from earlier ones, so a small, remote group gets a cell of its own.
-    """
+    """Return the means and sizes of enough small cells to outline k clusters, or else `points`."""
     X = points.X
     n, d = X.shape
     wanted = 10 * k + 40 * min(d, 25)
     if n <= 4 * wanted:
         return points
-    batch = wanted // 4 + 1
-    drawn = X[:0]
-    cells = np.zeros(n, np.intp)
-    costs = np.full(n, np.inf)
-    chances = np.ones(n)
-    while len(drawn) < wanted and costs.any():
-        # The highest of chance/uniform are draws without replacement. Sorting fixes their order.
-        keys = chances / (1 - rng.random(n))
-        new = X[np.sort(np.argpartition(keys, -batch)[-batch:])]
-        labels, (new_costs, _) = points.nearest(new)
-        np.copyto(cells, labels + len(drawn), where=new_costs < costs)
-        drawn = np.vstack([drawn, new])
-        chances = costs = np.minimum(costs, new_costs)
+    drawn, cells = _gather(points, wanted, rng)
     sizes = np.bincount(cells, minlength=len(drawn))
     # Averaging about the drawn row keeps the digits that a far cell's offset would take.
     shifts = [np.bincount(cells, X[:, j] - drawn[:, j].take(cells), len(drawn)) for j in range(d)]
@@ -49,6 +33,32 @@ def summarise(points: Points, k: int, rng: np.random.Generator) -> Points:
     if count_distinct(means, k + 1) <= k:
         return points
     return type(points)(points.from_means(means), sizes[used].astype(float))
+
+
+def _gather(points: Points, wanted: int, rng: np.random.Generator) -> tuple[Matrix, Labels]:
+    """Draw about so many rows, in four batches. Return them, and each row's nearest among them.
+
+    As in k-means++, later draws favour the rows that are far from earlier ones, so a small,
+    remote group gets a cell of its own.
+    """
+    X = points.X
+    drawn = X[:0]
+    cells = np.zeros(len(X), np.intp)
+    costs = np.full(len(X), np.inf)
+    while len(drawn) < wanted and costs.any():
+        new = _draw(X, costs if len(drawn) else np.ones(len(X)), wanted // 4 + 1, rng)
+        labels, (new_costs, _) = points.nearest(new)
+        np.copyto(cells, labels + len(drawn), where=new_costs < costs)
+        drawn = np.vstack([drawn, new])
+        costs = np.minimum(costs, new_costs)
+        del labels, new_costs, _  # to make room for the next batch's
+    return drawn, cells
+
+
+def _draw(X: Matrix, chances: Vector, count: int, rng: np.random.Generator) -> Matrix:
+    """Draw different rows: those with the highest chance/uniform. Sorting fixes their order."""
+    keys = chances / (1 - rng.random(len(X)))
+    return X[np.sort(np.argpartition(keys, -count)[-count:])]
 
 
 def quick_search(points: Points, centres: Matrix, rng: np.random.Generator) -> Matrix:

@@ -9,7 +9,7 @@ from sumsq.clustering.distances import COSINE, EUCLIDEAN, MANHATTAN, Metric, ont
 from sumsq.clustering.hartigan import move_single_rows
 from sumsq.clustering.search import Fit
 from sumsq.engine.distinct import count_distinct
-from sumsq.engine.points import ACCURACY, FEW, Points, Rows, RunningUpdate, too_few
+from sumsq.engine.points import ACCURACY, FEW, Points, Rows, RunningUpdate, first_marked, too_few
 
 
 class SquaredPoints(Points):
@@ -94,7 +94,7 @@ class SquaredPoints(Points):
             table += levels
             rounding = 10 * (d + 2) * EPSILON * (np.linalg.norm(X[rows]) ** 2 + levels.max())
             close = table <= table.min(axis=0) + rounding
-            labels[rows] = close.argmax(axis=0)
+            labels[rows] = first_marked(close)
             if np.count_nonzero(close) > close.shape[1]:
                 tied = rows.start + np.flatnonzero(close.sum(axis=0) > 1)
                 labels[tied] = super().assign_once(X[tied], centres)

@@ -144,8 +144,20 @@ def two_least(table: Matrix) -> tuple[Labels, Matrix]:
 
     A tie goes to the lowest number. The (k, rows) table of costs is overwritten.
     """
-    labels = table.argmin(axis=0)
-    own = labels, np.arange(len(labels))
-    first = table[own]
-    table[own] = np.inf
+    n = table.shape[1]
+    first = table.min(axis=0)
+    labels = first_marked(table == first)
+    table.put(labels * n + np.arange(n), np.inf)  # table[labels[i], i] for each i
     return labels, np.array([first, table.min(axis=0)])
+
+
+def first_marked(marks: np.ndarray) -> Labels:
+    """Return `marks.argmax(axis=0)`, which is slow since it turns the table on its side first.
+
+    Number the lines of the table downwards to 0. The first mark then has the greatest number.
+    """
+    last = len(marks) - 1
+    numbers = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))
+    greatest = (marks.view(np.uint8) * numbers[:, None]).max(axis=0)
+    places: Labels = last - greatest.astype(np.intp)
+    return places
