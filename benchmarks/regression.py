@@ -68,6 +68,7 @@ INPUTS: dict[str, Callable[[], tuple[Any, Any]]] = {
     "penguins": penguins,
     "1,000 × 1,000": partial(generated, 1_000, 1_000),
     "5,000 × 200": partial(generated, 5_000, 200),
+    "10k × 500": partial(generated, 10_000, 500),
     "100k × 200": partial(generated, 100_000, 200),
     "1M × 20": partial(generated, 1_000_000, 20),
     "200k × 5 powers": partial(powers, 200_000, 5),
@@ -129,7 +130,8 @@ def logistic(X: Matrix, y: Vector, alpha: float = 0.5, **peer_only: Any) -> Any:
 
     def objective(model: Any) -> float:
         theta = np.append(model.intercept_, model.coef_)
-        return len(y) * log_loss(design_matrix(X), y, theta) + alpha * float(theta[1:] @ theta[1:])
+        A = design_matrix(X.astype(float))
+        return len(y) * log_loss(A, y, theta) + alpha * float(theta[1:] @ theta[1:])
 
     def as_good(ours: Any, peer: Any) -> bool:
         return objective(ours) <= objective(peer) * (1 + 1e-12)
@@ -137,13 +139,14 @@ def logistic(X: Matrix, y: Vector, alpha: float = 0.5, **peer_only: Any) -> Any:
     return partial(ours.fit, X, y), partial(peer.fit, X, y), as_good
 
 
-def path(X: Matrix, y: Vector) -> Any:
+def path(X: Matrix, y: Vector, **peer_only: Any) -> Any:
     centred = X - X.mean(axis=0), y - y.mean()  # the peer needs this done, and is not charged
 
     def as_good(ours: Any, peer: Any) -> bool:
         return lasso_violation(X, y, *ours) <= max(1e-10, lasso_violation(X, y, *peer[:2]))
 
-    return partial(sumsq.lasso_path, X, y), partial(linear_model.lasso_path, *centred), as_good
+    peer = partial(linear_model.lasso_path, *centred, **peer_only)
+    return partial(sumsq.lasso_path, X, y), peer, as_good
 
 
 def descent(X: Matrix, y: Vector) -> Any:
@@ -206,11 +209,16 @@ def races() -> Iterator[Race]:
     for alpha in (1, 0.1, 0.01):
         job = fits("Lasso", {"tol": 1e-9}, alpha=alpha)
         yield from race("Lasso, against tol=1e-9", job, {"1,000 × 1,000": 1 / 3}, f"α = {alpha}: ")
+    job = partial(path, tol=1e-9)
+    yield from race("lasso_path, against tol=1e-9", job, {"1,000 × 1,000": 1 / 3})
     yield from race("LinearRegression, weighted", weighted, each(tall, 1))
     classes = ["penguins", "housing", *medium, "1M × 20"]
     yield from race("LogisticRegression", logistic, each(classes, 2))
     newton = partial(logistic, solver="newton-cholesky")
     yield from race("LogisticRegression, against newton-cholesky", newton, each(classes, 1))
+    unpenalised = partial(newton, alpha=0)
+    name = "LogisticRegression, no penalty, against newton-cholesky"
+    yield from race(name, unpenalised, {"10k × 500": 1})
 
     sizes = each(["10 × 3", "housing", "1M × 20", "12k × 70, correlated"], 1.0)
     yield from race("predict", predict, sizes)

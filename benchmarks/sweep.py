@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import cluster, decomposition, linear_model, preprocessing
 
 import sumsq
@@ -39,12 +40,18 @@ def races() -> Iterator[Race]:
         X, y = generated(n, d)  # independent columns, on which the peer's iterations are quickest
         for job, runners in chain(_models(X, y), _transformers(X)):
             yield sweep_race(job, f"{n:,} × {d:,}", *runners)
+        yield sweep_race("lasso_path", f"{n:,} × {d:,}", *path(X, y))
+        yield sweep_race("OneHotEncoder", f"{n:,} × {d:,}", *_encodes(X.round().astype(int)))
         if n >= 20 * d:  # with fewer rows the classes may be separated
             runners = logistic(X, y, alpha=0)
             yield sweep_race("LogisticRegression, no penalty", f"{n:,} × {d:,}", *runners)
     for n, features, levels in INDICATORS:
         size = f"{n:,} × {features * levels:,} indicators"
         yield sweep_race("LinearRegression", size, *_same_fit(*indicators(n, features, levels)))
+    for size, table, y in _real_kinds():
+        for job, runners in chain(_models(table, y), _transformers(table)):
+            yield sweep_race(job, size, *runners)
+    yield sweep_race("OneHotEncoder", "200,000 × 5 of text", *_encodes(_words(200_000, 5)))
     for size, X, k in _clusterings():
         yield sweep_race(
             "KMeans",
@@ -63,6 +70,16 @@ def indicators(n: int, features: int, levels: int) -> Problem:
     return X, X @ rng.normal(size=X.shape[1]) + rng.normal(size=n)
 
 
+def _real_kinds() -> Iterator[tuple[str, Any, Vector]]:
+    X, y = generated(50_000, 30, correlation=0.3)
+    yield "50,000 × 30 in unequal units", X * np.logspace(-2, 3, 30), y
+    yield "50,000 × 30 Python objects", X.astype(object), y  # as a mixed DataFrame's `values` are
+
+
+def _words(n: int, d: int) -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(0).choice(list("abcdefg"), (n, d)))
+
+
 def _clusterings() -> Iterator[tuple[str, Matrix, int]]:
     for n, d, k in CLUSTERINGS:
         yield f"{n:,} × {d:,}", blobs(n, d, min(k, 20), 4), k
@@ -77,7 +94,6 @@ def _models(X: Matrix, y: Vector) -> Iterator[tuple[str, Runners]]:
     yield "Ridge", fits("Ridge")(X, y)
     yield "RidgeCV", fits("RidgeCV", alphas=np.logspace(-1, 3, 20))(X, y)
     yield "Lasso", fits("Lasso", alpha=0.05)(X, y)
-    yield "lasso_path", path(X, y)
     yield "LassoCV", fits("LassoCV")(X, y)
     yield "LogisticRegression", logistic(X, y)
 
@@ -85,9 +101,12 @@ def _models(X: Matrix, y: Vector) -> Iterator[tuple[str, Runners]]:
 def _transformers(X: Matrix) -> Iterator[tuple[str, Runners]]:
     for name in ("StandardScaler", "MinMaxScaler"):
         yield name, _transforms(getattr(sumsq, name)(), getattr(preprocessing, name)(), X)
-    peer = preprocessing.OneHotEncoder(sparse_output=False)
-    yield "OneHotEncoder", _transforms(sumsq.OneHotEncoder(), peer, X.round().astype(int))
     yield "PCA", _transforms(sumsq.PCA(2), decomposition.PCA(2), X, _keeps_as_much)
+
+
+def _encodes(labels: Any) -> Runners:
+    peer = preprocessing.OneHotEncoder(sparse_output=False)
+    return _transforms(sumsq.OneHotEncoder(), peer, labels)
 
 
 def _same_fit(X: Matrix, y: Vector) -> Runners:
