@@ -31,7 +31,7 @@ def test_an_answer_is_diagnosed_and_then_passes(visit, address):
     expect(ridge.check(RIDGE.format(0) + "\nprint('six')\n6 * 7")).to_contain_text("six\n42")
     expect(ridge.state).to_have_text("Passed")
     expect(ridge.output).to_contain_text("Compare with the solution.")
-    expect(Task(page, "r-squared").check()).to_contain_text("ask for a hint")
+    expect(Task(page, "r-squared").check()).to_contain_text("press Hint")
 
 
 def test_a_prediction_is_set_beside_the_result(visit, address):

@@ -37,7 +37,6 @@ Case = Inputs | tuple[str, Inputs]
 NUMPY_ALONE = LIBRARIES
 # The causes that say where or when an answer is wrong, and not why.
 CLUES = ("one-line", "wrong-part", "hard-case", "unused-argument")
-_NUDGE = "For a nudge, ask for a hint."
 
 COMMON_MISTAKES = {
     "missing-return": "Does every path through the function end with `return`?",
@@ -93,9 +92,10 @@ class Graded(Exercise):
                 self.judge(answer)
         except Wrong as wrong:
             advice = wrong.advice.strip() or self.explanation(wrong.mistake or "")
-            advice = advice or _NUDGE
+            advice = advice or self._nudge()
             return Result(wrong.status, wrong.finding, wrong.details, advice, wrong.mistake)
-        return Result("passed", f"`{self.name}` is right.", advice="Compare with the solution.")
+        advice = f'Compare with the solution. In a notebook, `solution("{self.id}")` shows it.'
+        return Result("passed", f"`{self.name}` is right.", advice=advice)
 
     def judge(self, answer: Any) -> None:
         """Raise `Wrong` unless the answer is right."""
@@ -105,6 +105,9 @@ class Graded(Exercise):
         """Return what a listed mistake means, or what each means if `+` joins several."""
         known = {name: words for name, _, words in CAUSES} | COMMON_MISTAKES | dict(self.mistakes)
         return "\n".join(known[name] for name in mistake.split("+") if name in known)
+
+    def _nudge(self) -> str:
+        return f'For a nudge, run `hint("{self.id}")`, or on the website press Hint.'
 
     def _read_value(self, answer: Any, like: Any) -> Any:
         if any(gaps(answer)):
@@ -292,7 +295,7 @@ class Function(_Code):
             first = evidence.wrong[0]
             details = calls[first].details(listing({"expected": evidence.model(RIGHT, first)}, 4))
             finding = f"The bug in `{self.name}` is still there. It shows on this input."
-            return Unattempted(finding, "planted", details, _NUDGE)
+            return Unattempted(finding, "planted", details, self._nudge())
         shown = min(evidence.wrong, key=lambda i: (calls[i].error is None, is_faint(i)))
         wrong = self._fault(calls[shown], evidence.model(RIGHT, shown))
         again = self._call(answer, calls[shown].inputs).outcome(evidence.model(RIGHT, shown))

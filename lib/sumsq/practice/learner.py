@@ -22,7 +22,7 @@ def check(exercise_id: str, answer: Any) -> Result:
     >>> result = check("line-by-hand", ...)
     Unattempted. Fill in `line`, run it, and check again.
     <BLANKLINE>
-    For a nudge, ask for a hint.
+    For a nudge, run `hint("line-by-hand")`, or on the website press Hint.
     >>> result.status
     'unattempted'
     """
