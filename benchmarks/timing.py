@@ -51,8 +51,12 @@ def best_time(call: Callable[[], Any], budget: float = 0.5) -> tuple[float, Any]
 
 def run(race: Race) -> Result:
     """Run a race. The peer's BLAS and OpenMP threads can fight, so it gets its faster setting."""
-    ours, our_result = best_time(race.ours, race.budget)
-    peer, peer_result = best_time(race.peer, race.budget)
-    with threadpool_limits(1, user_api="blas"):
-        peer = min(peer, best_time(race.peer, race.budget)[0])
-    return Result(ours, peer, bool(race.as_good(our_result, peer_result)))
+    ours, peer = [], []
+    for _ in range(3 if race.main else 1):  # in turns, so that a slow spell cannot hit one side
+        seconds, our_result = best_time(race.ours, race.budget)
+        ours.append(seconds)
+        seconds, peer_result = best_time(race.peer, race.budget)
+        peer.append(seconds)
+        with threadpool_limits(1, user_api="blas"):
+            peer.append(best_time(race.peer, race.budget)[0])
+    return Result(min(ours), min(peer), bool(race.as_good(our_result, peer_result)))

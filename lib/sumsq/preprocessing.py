@@ -164,7 +164,7 @@ def _check_size(n: int, count: int) -> None:
 
 
 def indicators(codes: list[Indices], widths: list[int]) -> Matrix:
-    """Return chapter 12's `code[:, None] == np.arange(width)` for each feature, side by side.
+    """Return chapter 12's `species[:, None] == names` for each feature, side by side.
 
     A code is the number of a row's category. The baseline has the code −1, and so no column.
     """
@@ -198,6 +198,7 @@ class OneHotEncoder(Transformer):
     drop: str | None = None
 
     def _first_rows(self, X: ArrayLike) -> tuple[NDArray[Any], Columns]:
+        """Check the rows given to `fit`, as labels and not numbers."""
         return as_categories(X)
 
     def _learn(self, X: NDArray[Any], columns: Columns) -> None:
@@ -212,6 +213,7 @@ class OneHotEncoder(Transformer):
         columns = self._fitted_columns()
         given = columns.by_name(X)
         table, _ = as_categories(given)
+        # A flat list may be one feature or one row. `shaped` tells which, by the fitted columns.
         return columns.shaped(table.ravel() if np.asarray(given).ndim == 1 else table)
 
     def _apply(self, X: NDArray[Any]) -> Matrix:

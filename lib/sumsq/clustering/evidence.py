@@ -87,8 +87,8 @@ def column_depth(column: Vector) -> float:
 
 def columns_with_valleys(X: Matrix) -> Indices:
     """Return the columns that have a valley too deep for chance."""
-    # Chance gives a depth above z less often than exp(−z²/2), a standard bound for the normal
-    # curve. Set that to 1/(100d), so that all d columns together err about once in 100 tables.
+    # One depth passes z by chance less often than exp(−z²/2), a standard bound for the normal
+    # curve, which we set to 1/(100d). It is a rough mark, as each column has several depths.
     z = np.sqrt(2 * np.log(100 * X.shape[1]))
     return np.flatnonzero([column_depth(column) > z for column in X.T])
 
@@ -145,6 +145,7 @@ def find_clusters(
     sample = values[rng.permutation(len(values))[:MOST_ROWS]]
     categories = category_columns(sample)
     measured = np.setdiff1d(range(names.count), categories)
+    # Each cluster needs a distinct row, and five rows in all. The count stops at `enough`.
     most = count_distinct(sample[:, measured], enough=max(2, len(sample) // 5))
     ks = [k for k in as_ks(ks) if 2 <= k <= most and k < len(sample)]
     if not ks:
@@ -173,7 +174,7 @@ def find_clusters(
     elif len(valleys):  # Step 3: failing that, cluster on the columns that have valleys.
         used = measured[valleys]
         distinct = count_distinct(sample[:, used], enough=most)
-        ks = [k for k in ks if k <= distinct] or [2]
+        ks = [k for k in ks if k <= distinct] or [2]  # a valley makes at least two clusters
         along = choose_k(rows[:, valleys], ks, random_state=seed)
         centres = along.models[along.best_k].cluster_centers_
     else:

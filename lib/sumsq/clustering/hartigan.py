@@ -8,16 +8,17 @@ from sumsq.clustering.search import Fit
 
 
 def move_single_rows(X: Matrix, fit: Fit) -> Matrix:
-    """Return the means after Hartigan's moves: a row changes cluster if that lowers the inertia.
+    """Make one sweep, in which a row changes cluster if that lowers the inertia. Return the means.
 
     Lloyd's assignment holds the centres still. Counting their moves too, a row saves m/(m − 1)
     times its cost by leaving a cluster of m, and pays m/(m + 1) times its cost to join one.
+    That is exact if the fit has settled, so that its centres are its clusters' means.
     """
     centres = fit.centres.copy()
     sizes = np.bincount(fit.labels, minlength=len(centres))
     savings = fit.costs * (sizes / np.maximum(sizes - 1, 1))[fit.labels]
     lowest_prices = fit.second_costs * sizes.min() / (sizes.min() + 1)
-    for i in np.flatnonzero(savings > lowest_prices):  # only these rows could gain
+    for i in np.flatnonzero(savings > lowest_prices):  # the rows that could gain at the start
         costs = squared_distance(centres, X[i])
         prices = costs * sizes / (sizes + 1)
         old = fit.labels[i]

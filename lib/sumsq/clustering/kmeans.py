@@ -103,7 +103,7 @@ class KMeans(Transformer):
         if refine and k > 1:
             few = summarise(points, k, rng)  # the rows, or fewer that stand in for a long table
             start = self._start(few, k, columns, rng)
-            centres = quick_search(few, start, rng)  # runs `local_search`
+            centres = quick_search(few, start, rng)  # runs `local_search`, then Hartigan's rule
         else:
             centres = self._start(points, k, columns, rng)
         return converge(points, centres, max_iter)  # runs `lloyd`, or its equal on a long table

@@ -103,7 +103,8 @@ def local_search(
     """Yield rounds of adding and removing centres, and keep the best fit, until they stop helping.
 
     Forced and free rounds take turns. A forced one jumps away from the best fit, often to a worse
-    one, and a free one goes downhill from there. If that keeps leading back, the search ends.
+    one, and a free one goes downhill from there. The search ends if that keeps leading back,
+    or when its `plan` runs out.
     """
     k = len(centres)
     patience = 5 if k < 10 else 3  # how often it may come back
@@ -127,7 +128,7 @@ def local_search(
 
 def plan(X: Matrix, k: int) -> list[tuple[int, bool]]:
     """List the kinds of round to try: how many centres each adds, and whether it is forced."""
-    room = count_distinct(X, enough=2 * k) - k  # every centre needs a row of its own
+    room = count_distinct(X, enough=2 * k) - k  # each centre needs its own row; at most k
     if room == 0:
         return []
     scale = 1 + k // 64  # many centres need bigger rounds

@@ -83,7 +83,9 @@ class LogisticRegression(LinearModel):
                 f"{and_more(classes.tolist())}. Pass two, such as one class against the rest."
             )
         signs = 2.0 * target - 1  # ±1 in place of 1 and 0, so a row's loss is ln(1 + exp(−sign·z))
-        theta, steps, is_minimum = newton_cg(features, signs, alpha)  # zeros, for few features
+        # With few features this gives up at once. It can vouch for a minimum only under a penalty,
+        # which rules out both separation and undetermined weights.
+        theta, steps, is_minimum = newton_cg(features, signs, alpha)
         if not is_minimum:
             loss = LogLoss(features, signs, alpha, columns.epsilon, guess=theta)
             iterates = newton(loss.value, loss.gradient, loss.hessian, loss.start)
