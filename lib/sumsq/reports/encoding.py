@@ -31,12 +31,13 @@ class Indicators:
         self.names = [f"{name}: {level}" for level in common + pool]
         self._codes = {level: code for code, level in enumerate([baseline, *common])}
         self._codes |= dict.fromkeys(rare, 1 + len(common))
-        self._shares = np.bincount(self.codes(labels)) / len(labels)
+        sizes = [counts[level] for level in self._codes]
+        self._shares = np.bincount(list(self._codes.values()), weights=sizes) / len(labels)
         self.pooled_share = self._shares[-1] if len(rare) > 1 else 0.0
 
     def codes(self, labels: NDArray[Any]) -> Indices:
         """Return the column of each label, counted from 1. The baseline gets 0."""
-        return np.array([self._codes.get(label, UNSEEN) for label in labels])
+        return np.array([self._codes.get(label, UNSEEN) for label in labels.tolist()])
 
     def apply(self, labels: NDArray[Any]) -> Matrix:
         """Return the columns. A level that was never seen gets their means: the average level."""
