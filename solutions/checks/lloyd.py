@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sumsq.base.arrays import Matrix, Vector
-from sumsq.practice.answers import close
+from sumsq.practice.answers import close, same_partition
 from sumsq.practice.slips import Slip
 
 
@@ -87,15 +87,10 @@ def run_lloyd(
     return slip((labels, centres), centres_first=(centres, labels))
 
 
-def _same_partition(a: Vector, b: Vector) -> bool:
-    """Say whether two arrays of labels group the rows alike, whatever the groups are called."""
-    return np.array_equal(a[:, None] == a, b[:, None] == b)
-
-
 def same_clusters(answer: tuple[Any, Matrix], expected: tuple[Any, Matrix]) -> bool:
     """Compare `(labels, centres)` pairs, whatever the order of the centres."""
     if answer[1].ndim != 2 or not np.isin([answer[0], expected[0]], range(len(answer[1]))).all():
         return close(answer, expected)
     own, right = (centres[labels.astype(int)] for labels, centres in (answer, expected))
     every = close(np.sort(answer[1], axis=0), np.sort(expected[1], axis=0))
-    return _same_partition(answer[0], expected[0]) and close(own, right) and every
+    return same_partition(answer[0], expected[0]) and close(own, right) and every

@@ -79,6 +79,12 @@ def within(absolute: float = 1e-7, relative: float = 0.0, each: float = 0.0) -> 
 close = within(5e-6, relative=1e-6)
 
 
+def same_partition(labels: Any, others: Any) -> bool:
+    """Say whether two lists of labels group the rows alike, whatever the groups are called."""
+    a, b = np.asarray(labels), np.asarray(others)
+    return np.array_equal(a[:, None] == a, b[:, None] == b)
+
+
 def agree(answer: Any, other: Any, same: Same | None = None) -> bool:
     """Say whether two answers, as `read` returns them, match in shape, and by `same` in value."""
     if answer is None or other is None:

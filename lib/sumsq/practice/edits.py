@@ -17,27 +17,45 @@ _OPERATORS: dict[type, tuple[str, list[str]]] = {
     ast.Mult: ("*", ["/", "@", "+", "**"]),
     ast.Div: ("/", ["*"]),
     ast.FloorDiv: ("//", ["/", "%"]),
+    ast.Mod: ("%", ["//"]),
     ast.MatMult: ("@", ["*"]),
     ast.Pow: ("**", ["*"]),
     ast.BitXor: ("^", ["**"]),
+    ast.BitAnd: ("&", ["|"]),
+    ast.BitOr: ("|", ["&"]),
 }
 _SIBLINGS = [
     {"sum", "mean", "median", "max", "min"},
     {"argmin", "argmax", "min"},
+    {"minimum", "maximum", "min", "max"},
     {"append", "extend"},
     {"std", "var"},
+    {"floor", "ceil", "round"},
+    {"zeros", "ones"},
+    {"ones", "eye"},
+    {"zeros_like", "ones_like"},
     {"any", "all"},
+    {"log", "log10", "log2", "exp"},
+    {"sin", "cos", "tan", "sinh", "cosh", "tanh"},
+    {"sort", "argsort", "unique"},
+    {"dot", "outer"},
     {"sqrt", "square", "abs"},
     {"hstack", "vstack", "column_stack"},
 ]
 _WITH_AN_AXIS = {"sum", "mean", "median", "max", "min", "std", "var", "norm", "sort", "delete"}
+_WITH_AN_AXIS |= {"argmin", "argmax", "append", "concatenate", "repeat"}
 _WRAPS = {
     _NUMPY + ".array({}, float)": "whether `{}` is an array, and of the right type",
     _NUMPY + ".sqrt({})": "whether `{}` needs a square root",
     "({}) ** 2.0": "whether `{}` needs a square",
+    "abs({})": "whether `{}` may be negative",
     "-({})": "the sign of `{}`",
     "({}) * 2": "a factor of 2 in `{}`",
     "({}) / len({first})": "whether `{}` needs dividing by a count",
+    "({}) / 2": "a factor of 2 in `{}`",
+    "({}) * len({first})": "whether `{}` needs multiplying by a count",
+    "({}) + 1": "whether `{}` should be a little larger",
+    "({}) - 1": "whether `{}` should be a little smaller",
     _NUMPY + ".sum({})": "whether `{}` should be one number",
     _NUMPY + ".max({})": "whether `{}` should be one number",
     "({}).T": "whether `{}` needs transposing",
@@ -45,6 +63,7 @@ _WRAPS = {
     "({})[:, None]": "the shape of `{}`",
     "({})[0]": "the shape of `{}`",
     _NUMPY + ".diag({})": "the shape of `{}`",
+    "({}).copy()": "whether `{}` is a copy, or the same array under another name",
 }
 
 
@@ -136,6 +155,8 @@ def _rewrites(node: ast.expr, parent: ast.AST, names: list[str]) -> Iterator[Rew
                 yield int(abs(number - value) != 1), repr(number), subject, number == 0
             if value == 0:
                 yield 1, "float('inf')", subject, True
+        case ast.Attribute(value, "T"):
+            yield 0, show(value), f"the transpose in `{text}`", False
         case ast.Attribute(value, name):
             for other in _siblings(name):
                 subject = f"whether `{name}` is the right function"
@@ -148,13 +169,13 @@ def _rewrites(node: ast.expr, parent: ast.AST, names: list[str]) -> Iterator[Rew
                 without = ast.Call(function, arguments, [k for k in keywords if k is not keyword])
                 yield 0, show(without), f"the `{show(keyword)}` in `{text}`", False
             for axis in "01" if short in _WITH_AN_AXIS else "":
-                with_axis = [*keywords, ast.keyword("axis", ast.Name(axis))]
-                yield (
-                    0,
-                    show(ast.Call(function, arguments, with_axis)),
-                    f"the axis of `{text}`",
-                    False,
+                changed = ast.Call(
+                    function, arguments, [*keywords, ast.keyword("axis", ast.Name(axis))]
                 )
+                yield 0, show(changed), f"the axis of `{text}`", False
+            if len(arguments) == 2:
+                swapped = ast.Call(function, arguments[::-1], keywords)
+                yield 0, show(swapped), f"the order in `{text}`", False
             for inner in arguments[:2]:
                 yield 1, show(inner), f"whether `{short}` belongs in `{text}`", True
         case ast.Name("min" | "max" as name):

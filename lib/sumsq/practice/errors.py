@@ -185,6 +185,13 @@ CAUSES = [
         "This call's arguments are not those that the function takes. Keep the stub's `def` line, "
         "and give arrays that are to be joined as one list.",
     ),
+    ("unequal-rows", "Unequal numbers", "Were the features and the targets cut to the same rows?"),
+    (
+        "given-function",
+        "(?m)^ValueError: `",
+        "Look at what the task says that this function takes.",
+    ),
+    ("zero-division", "ZeroDivisionError", "The divisor is zero on this input."),
     (
         "out-of-domain",
         "math domain|expected a (positive|nonneg)|cannot convert float|OverflowError|not converge",

@@ -35,18 +35,24 @@ def _in_order_of(right: Any, given: Any) -> Any:
 # Each ends the sentence "What you give is the right result, but ...".
 _CHANGES: list[tuple[str, str, Change]] = [
     ("transposed", "transposed.", lambda r, g: r.T if r.ndim == 2 else r),
+    ("wrong-shape", "in another shape.", lambda r, g: r.reshape(g.shape)),
     ("rounded", "rounded too far. Keep every digit, and round when you print.", _rounded),
     ("truncated", "cut to whole numbers, as by `//` or integer arrays.", _truncated),
     ("flipped-sign", "with the sign flipped.", lambda r, g: -r),
     ("no-signs", "without its signs.", lambda r, g: np.abs(r)),
     ("reversed", "in reverse order.", lambda r, g: r[::-1]),
+    ("first-last", "with the first entry last.", lambda r, g: np.roll(r, -1, axis=0)),
     ("wrong-order", "in another order.", _in_order_of),
     ("first-missing", "without its first entry.", lambda r, g: r[1:]),
+    ("last-missing", "without its last entry.", lambda r, g: r[:-1]),
     ("not-summed", "still to be added up.", lambda r, g: g + (r - g.sum()) if not r.ndim else r),
     ("squared", "squared. Is a square root missing?", lambda r, g: r**2),
+    ("rooted", "under a square root. Is a square missing?", lambda r, g: np.sqrt(r)),
     ("upside-down", "upside down: 1 over it.", lambda r, g: 1 / r),
     ("complement", "taken from 1.", lambda r, g: 1 - r),
+    ("percentages", "as a percentage.", lambda r, g: 100 * r),
     ("doubled", "twice too large.", lambda r, g: 2 * r),
+    ("halved", "half as large as it should be.", lambda r, g: r / 2),
 ]
 
 
