@@ -5,6 +5,7 @@ They stay out of the notebooks, which also run from a learner's folder and in th
 """
 
 import os
+from pathlib import Path
 from typing import Any
 
 from docutils import nodes
@@ -29,10 +30,19 @@ def add_links(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         sections[0].insert(1, _paragraph(f"This page gives the answers away. {back}."))
 
 
+def write_root_page(app: Sphinx, error: Exception | None) -> None:
+    """Lead from the site's root to the front page, with an icon so that none is sought in vain."""
+    Path(app.outdir, "index.html").write_text(
+        '<link rel="icon" href="_static/favicon.svg">\n'
+        f'<meta http-equiv="Refresh" content="0; url={app.config.root_doc}.html">\n'
+    )
+
+
 def _paragraph(html: str) -> nodes.raw:
     return nodes.raw("", f'<p class="site-only">{html}</p>', format="html")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-resolved", add_links)
+    app.connect("build-finished", write_root_page)
     return {"parallel_read_safe": True}

@@ -31,6 +31,7 @@ def test_a_page_is_light_and_its_notebook_says_how_to_install(path):
 
 def test_the_site_s_root_leads_to_the_front_page(visit, address):
     expect(visit(address).locator("article h1")).to_contain_text("Least Squares")
+    assert (SITE / parsed(SITE / "index.html").find("link", rel="icon")["href"]).is_file()
 
 
 def test_only_its_exercises_lead_to_a_page_of_solutions():
